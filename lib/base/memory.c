@@ -1,0 +1,57 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void (*out_of_memory_handler)(const char *message);
+
+void wm_on_out_of_memory(void (*handler)(const char *message)) {
+    out_of_memory_handler = handler;
+}
+
+void wm_out_of(const char *memory, size_t bytes, const char *advice) {
+    char message[256];
+    snprintf(message, sizeof message, "out of %s, asking for %zu MB more; %s", memory,
+             bytes / 1000000 + 1, advice);
+    if (out_of_memory_handler)
+        out_of_memory_handler(message);
+    abort();
+}
+
+void wm_out_of_memory(size_t bytes) {
+    wm_out_of("memory", bytes, "raise the job's memory limit, or use less data or smaller sizes");
+}
+
+static size_t bytes_for(size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        wm_out_of_memory(SIZE_MAX);
+    return MAX(bytes, 1);
+}
+
+void *wm_alloc(size_t count, size_t size) {
+    void *memory = calloc(bytes_for(count, size), 1);
+    if (!memory)
+        wm_out_of_memory(count * size);
+    return memory;
+}
+
+void *wm_resize(void *memory, size_t count, size_t size) {
+    void *resized = realloc(memory, bytes_for(count, size));
+    if (!resized)
+        wm_out_of_memory(count * size);
+    return resized;
+}
+
+void *wm_copy(const void *memory, size_t count, size_t size) {
+    void *copy = wm_resize(NULL, count, size);
+    if (count)
+        memcpy(copy, memory, count * size);
+    return copy;
+}
+
+void *wm_grow(void *memory, size_t *capacity, size_t wanted, size_t size) {
+    *capacity = MAX(wanted, *capacity + *capacity / 2 + 16);
+    return wm_resize(memory, *capacity, size);
+}

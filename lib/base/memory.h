@@ -1,0 +1,40 @@
+/* Memory that grows with the data. Release it with free or g_autofree.
+ *
+ * GLib aborts when an allocation fails. These call the program's handler instead, which explains,
+ * tidies up and exits, so they never return NULL. */
+#pragma once
+
+#include <glib.h>
+#include <stdlib.h>
+
+void wm_on_out_of_memory(void (*handler)(const char *message));
+G_GNUC_NORETURN void wm_out_of_memory(size_t bytes);
+/* For memory of another kind, such as a GPU's, with advice of its own. */
+G_GNUC_NORETURN void wm_out_of(const char *memory, size_t bytes, const char *advice);
+
+G_GNUC_MALLOC __attribute__((returns_nonnull)) void *wm_alloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *wm_resize(void *memory, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *wm_copy(const void *memory, size_t count, size_t size);
+
+/* `count` zeroed elements. */
+#define wm_new(type, count) ((type *)wm_alloc(count, sizeof(type)))
+
+/* A growing array, empty when zeroed. Its owner frees `at`. */
+#define WM_VECTOR(type)         \
+    struct {                    \
+        __typeof__(type) *at;   \
+        size_t count, capacity; \
+    }
+
+#define wm_reserve(vector, wanted)                                 \
+    ((void)((vector)->at && (size_t)(wanted) <= (vector)->capacity \
+                ? NULL                                             \
+                : ((vector)->at =                                  \
+                       wm_grow((vector)->at, &(vector)->capacity, wanted, sizeof *(vector)->at))))
+
+#define wm_push(vector, ...)                                                                 \
+    (wm_reserve(vector, (vector)->count + 1), (vector)->at[(vector)->count] = (__VA_ARGS__), \
+     (void)(vector)->count++)
+
+__attribute__((returns_nonnull)) void *wm_grow(void *memory, size_t *capacity, size_t wanted,
+                                               size_t size);

@@ -1,0 +1,31 @@
+/* Building and reading compressed rows on the host. */
+#pragma once
+
+#include "base/rows.h"
+
+#include <glib.h>
+
+static inline int32_t wm_sparse_length(wm_sparse matrix, int32_t row) {
+    return matrix.start[row + 1] - matrix.start[row];
+}
+
+static inline const int32_t *wm_sparse_row(wm_sparse matrix, int32_t row) {
+    return matrix.index + matrix.start[row];
+}
+
+/* These return matrices that own their arrays: declare them g_auto(wm_sparse), or clear them. */
+
+/* Row r lists index[i], in order, for each i with row[i] == r. Negative rows are left out.
+ * A NULL `index` stands for i itself, and `weight` may be NULL. */
+wm_sparse wm_sparse_group(int32_t rows, int32_t count, const int32_t *row, const int32_t *index,
+                          const float *weight);
+
+/* As wm_sparse_group, but each row is sorted and repeated entries are summed into one. */
+wm_sparse wm_sparse_sum(int32_t rows, int32_t columns, int32_t count, const int32_t *row,
+                        const int32_t *index, const float *weight);
+
+/* Each row of the result is sorted. */
+wm_sparse wm_sparse_transpose(wm_sparse matrix, int32_t columns);
+
+void wm_sparse_clear(wm_sparse *matrix);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_sparse, wm_sparse_clear)

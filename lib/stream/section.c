@@ -1,0 +1,111 @@
+#include "stream/section.h"
+
+const wm_kind_info WM_KINDS[] = {
+    [WM_DATASET] = {"dataset", 1, "segment"},
+    [WM_GRAPH] = {"graph", 1, "mkgraph"},
+    [WM_EMBEDDING] = {"embedding", 1, "dgi-embed or cooc-mf"},
+    [WM_MODEL] = {"model", 1, "seqtrain"},
+    [WM_RANKING] = {"ranking", 1, "rank"},
+    [WM_CHECKPOINT] = {"checkpoint", 1, "seqtrain --checkpoint"},
+};
+
+const wm_type_info WM_TYPES[] = {
+    [WM_U8] = {"u1", 1},  [WM_I16] = {"i2", 2},          [WM_I32] = {"i4", 4},
+    [WM_I64] = {"i8", 8}, [WM_U64] = {"u8", 8},          [WM_F32] = {"f4", 4},
+    [WM_F64] = {"f8", 8}, [WM_STRINGS] = {"strings", 1}, [WM_PAGE_BREAK] = {"page", 1},
+};
+
+wm_section *wm_section_new(wm_kind kind, const char *tool) {
+    wm_section *section = g_new0(wm_section, 1);
+    section->kind = kind;
+    section->version = WM_KINDS[kind].version;
+    section->tool = g_strdup(tool);
+    return section;
+}
+
+void wm_section_drop_fields(wm_section *section) {
+    for (size_t i = 0; i < section->fields.count; i++) {
+        free(section->fields.at[i].name);
+        free(section->fields.at[i].data);
+    }
+    for (size_t i = 0; i < section->kept.count; i++)
+        free(section->kept.at[i]);
+    section->fields.count = section->kept.count = 0;
+}
+
+void wm_section_free(wm_section *section) {
+    if (!section)
+        return;
+    wm_section_drop_fields(section);
+    free(section->fields.at);
+    free(section->kept.at);
+    wm_settings_clear(&section->options);
+    wm_settings_clear(&section->parents);
+    g_free(section->tool);
+    g_free(section->fault);
+    g_free(section);
+}
+
+void *wm_section_keep(wm_section *section, void *memory) {
+    wm_push(&section->kept, memory);
+    return memory;
+}
+
+void wm_section_add_parent(wm_section *section, const wm_section *parent) {
+    wm_settings_add(&section->parents, WM_KINDS[parent->kind].name, parent->digest);
+}
+
+bool wm_section_check_parent(const wm_section *section, const wm_section *parent, GError **error) {
+    const char *kind = WM_KINDS[parent->kind].name;
+    const char *digest = wm_settings_get(&section->parents, kind);
+    if (digest && !g_str_equal(digest, parent->digest))
+        return wm_fail(error, "the %s was made from another %s; run %s again on this one",
+                       WM_KINDS[section->kind].name, kind, section->tool);
+    return true;
+}
+
+void wm_put_owned(wm_section *section, const char *name, wm_type type, void *data, size_t count) {
+    wm_push(&section->fields, (wm_field){wm_copy(name, strlen(name) + 1, 1), type, count,
+                                         data ? data : wm_alloc(0, 1)});
+}
+
+void *wm_put_new(wm_section *section, const char *name, wm_type type, size_t count) {
+    void *data = wm_alloc(count, WM_TYPES[type].size);
+    wm_put_owned(section, name, type, data, count);
+    return data;
+}
+
+void wm_put(wm_section *section, const char *name, wm_type type, const void *data, size_t count) {
+    wm_put_owned(section, name, type, wm_copy(data, count, WM_TYPES[type].size), count);
+}
+
+void wm_put_int(wm_section *section, const char *name, int64_t value) {
+    wm_put(section, name, WM_I64, &value, 1);
+}
+
+void wm_put_real(wm_section *section, const char *name, double value) {
+    wm_put(section, name, WM_F64, &value, 1);
+}
+
+void wm_put_text(wm_section *section, const char *name, const char *text) {
+    wm_put_names(section, name, (wm_names){1, &text});
+}
+
+void wm_put_names(wm_section *section, const char *name, wm_names names) {
+    size_t bytes = 0;
+    for (int32_t i = 0; i < names.count; i++)
+        bytes += strlen(names.at[i]) + 1;
+    char *end = wm_put_new(section, name, WM_STRINGS, bytes);
+    for (int32_t i = 0; i < names.count; i++)
+        end = stpcpy(end, names.at[i]) + 1;
+}
+
+void wm_put_sparse(wm_section *section, const char *name, wm_sparse matrix) {
+    g_autofree char *start = g_strconcat(name, ".start", NULL);
+    g_autofree char *index = g_strconcat(name, ".index", NULL);
+    g_autofree char *weight = g_strconcat(name, ".weight", NULL);
+    wm_put(section, start, WM_I32, matrix.start, (size_t)matrix.rows + 1);
+    wm_put(section, index, WM_I32, matrix.index, matrix.start[matrix.rows]);
+    if (matrix.weight)
+        wm_put(section, weight, WM_F32, matrix.weight, matrix.start[matrix.rows]);
+}

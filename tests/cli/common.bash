@@ -1,0 +1,35 @@
+# Loaded by every bats file: the built tools on PATH, and a fresh folder for each test.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+PATH=${WAYMARK_BIN:-$ROOT/build/bin}:$PATH
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Skips the test, visibly, unless the public data sets are at hand.
+need_data() {
+    [[ -d ${WAYMARK_DATA:-} ]] || skip "set WAYMARK_DATA to the folder of public data sets"
+}
+
+# refuses STATUS TEXT COMMAND...: the command exits so, says TEXT, and writes no data.
+refuses() {
+    local wanted=$1 text=$2 actual=0
+    shift 2
+    "$@" >refusal.out 2>refusal.err || actual=$?
+    cat refusal.err
+    [[ $actual == "$wanted" && ! -s refusal.out ]] && grep -qF -- "$text" refusal.err
+}
+
+# figure KEY: one top-level number of the JSON on standard input.
+figure() {
+    jq -e --arg key "$1" '.[$key]'
+}
+
+# holds EXPRESSION: a comparison of numbers, such as "0.5 > 0.2 + 0.1".
+holds() {
+    echo "$1"
+    awk "BEGIN { exit !($1) }"
+}
