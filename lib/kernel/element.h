@@ -1,0 +1,219 @@
+/* Arithmetic on one element, written once for every back end. It compiles as C, C++ and CUDA, and
+ * stays free of branches that would keep a loop from being vectorised. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define WM_ELEMENT static inline __host__ __device__
+#else
+#define WM_ELEMENT static inline __attribute__((always_inline))
+#endif
+
+WM_ELEMENT float wm_maxf(float a, float b) {
+    return a > b ? a : b;
+}
+
+WM_ELEMENT float wm_minf(float a, float b) {
+    return a < b ? a : b;
+}
+
+/* Clamped, since vector libraries fall back to slow code near the ends of the range. NaN stays. */
+WM_ELEMENT float wm_expf(float x) {
+    return expf(wm_minf(80, wm_maxf(-80, x)));
+}
+
+WM_ELEMENT float wm_sigmoidf(float x) {
+    return 1 / (1 + wm_expf(-x));
+}
+
+/* From expf, because a vector tanhf needs a newer glibc than many clusters have. */
+WM_ELEMENT float wm_tanhf(float x) {
+    return 2 * wm_sigmoidf(2 * x) - 1;
+}
+
+WM_ELEMENT float wm_softplusf(float x) {
+    return wm_maxf(0, x) + logf(1 + wm_expf(-fabsf(x)));
+}
+
+/* Activations */
+
+typedef enum { WM_IDENTITY, WM_RELU, WM_PRELU, WM_SIGMOID, WM_TANH, WM_GELU } wm_activation;
+
+/* GELU's tanh form is x sigmoid(A x + B x^3). */
+#define WM_GELU_A 1.5957691F
+#define WM_GELU_B 0.07135482F
+
+WM_ELEMENT float wm_activate(wm_activation function, float x, float slope) {
+    switch (function) {
+    case WM_RELU:
+        return wm_maxf(0, x);
+    case WM_PRELU:
+        return x > 0 ? x : slope * x;
+    case WM_SIGMOID:
+        return wm_sigmoidf(x);
+    case WM_TANH:
+        return wm_tanhf(x);
+    case WM_GELU:
+        return x * wm_sigmoidf(x * (WM_GELU_A + WM_GELU_B * x * x));
+    default:
+        return x;
+    }
+}
+
+WM_ELEMENT float wm_derivative(wm_activation function, float x, float slope) {
+    float y;
+    switch (function) {
+    case WM_RELU:
+        return x > 0 ? 1 : 0;
+    case WM_PRELU:
+        return x > 0 ? 1 : slope;
+    case WM_SIGMOID:
+        y = wm_sigmoidf(x);
+        return y * (1 - y);
+    case WM_TANH:
+        y = wm_tanhf(x);
+        return 1 - y * y;
+    case WM_GELU:
+        y = wm_sigmoidf(x * (WM_GELU_A + WM_GELU_B * x * x));
+        return y + x * y * (1 - y) * (WM_GELU_A + 3 * WM_GELU_B * x * x);
+    default:
+        return 1;
+    }
+}
+
+/* 0 with probability `dropout`, else 1 / (1 - dropout). Counter-based, so the backward pass and
+ * every back end find the same mask without storing it. */
+WM_ELEMENT float wm_dropout_scale(uint32_t key, uint32_t element, float dropout) {
+    uint32_t bits = element * 0x9e3779b9U + key;
+    bits = (bits ^ (bits >> 16)) * 0x85ebca6bU;
+    bits = (bits ^ (bits >> 13)) * 0xc2b2ae35U;
+    return (float)(int32_t)(bits >> 8) < dropout * 16777216.0F ? 0 : 1 / (1 - dropout);
+}
+
+typedef enum { WM_ADD, WM_MULTIPLY, WM_LARGER } wm_combination;
+
+WM_ELEMENT float wm_combine(wm_combination how, float a, float b) {
+    return how == WM_ADD ? a + b : how == WM_MULTIPLY ? a * b : wm_maxf(a, b);
+}
+
+/* Recurrent cells. A row of gates holds H values of each gate, in the order of these structs. */
+
+typedef enum { WM_LSTM, WM_GRU } wm_cell;
+
+WM_ELEMENT int wm_gate_count(wm_cell cell) {
+    return cell == WM_LSTM ? 4 : 3;
+}
+
+typedef struct {
+    float input, forget, candidate, output;
+} wm_lstm_gates;
+
+/* `gates` enter as sums and leave activated; `cell` moves on a step. Returns the state. */
+WM_ELEMENT float wm_lstm_step(wm_lstm_gates *gates, float *cell) {
+    gates->input = wm_sigmoidf(gates->input);
+    gates->forget = wm_sigmoidf(gates->forget);
+    gates->candidate = wm_tanhf(gates->candidate);
+    gates->output = wm_sigmoidf(gates->output);
+    *cell = gates->forget * *cell + gates->input * gates->candidate;
+    return gates->output * wm_tanhf(*cell);
+}
+
+/* `gates` enter activated and leave as their sums' gradients; `cell_grad` moves back a step. */
+WM_ELEMENT void wm_lstm_step_back(wm_lstm_gates *gates, float cell_before, float cell,
+                                  float state_grad, float *cell_grad) {
+    float i = gates->input, f = gates->forget, g = gates->candidate, o = gates->output;
+    float squashed = wm_tanhf(cell);
+    float total = *cell_grad + state_grad * o * (1 - squashed * squashed);
+    gates->input = total * g * i * (1 - i);
+    gates->forget = total * cell_before * f * (1 - f);
+    gates->candidate = total * i * (1 - g * g);
+    gates->output = state_grad * squashed * o * (1 - o);
+    *cell_grad = total * f;
+}
+
+/* A GRU step has two halves with a product between. T is the time gate, or 1:
+ *   update, reset = sigmoid(input + U h)          inner = reset T h
+ *   candidate = tanh(input + U' inner)            h' = h + update (candidate - h) */
+typedef struct {
+    float update, reset, candidate;
+} wm_gru_gates;
+
+/* Activates `update` and `reset`. Returns `inner`. */
+WM_ELEMENT float wm_gru_open(wm_gru_gates *gates, float time_gate, float before) {
+    gates->update = wm_sigmoidf(gates->update);
+    gates->reset = wm_sigmoidf(gates->reset);
+    return gates->reset * time_gate * before;
+}
+
+/* Activates `candidate`. Returns the state. */
+WM_ELEMENT float wm_gru_close(wm_gru_gates *gates, float before) {
+    gates->candidate = wm_tanhf(gates->candidate);
+    return before + gates->update * (gates->candidate - before);
+}
+
+/* Turns `update` and `candidate` into their sums' gradients. Returns a part of h's gradient. */
+WM_ELEMENT float wm_gru_close_back(wm_gru_gates *gates, float before, float state_grad) {
+    float z = gates->update, n = gates->candidate;
+    gates->update = state_grad * (n - before) * z * (1 - z);
+    gates->candidate = state_grad * z * (1 - n * n);
+    return state_grad * (1 - z);
+}
+
+/* Turns `reset` into its sum's gradient, and `time_gate` into its own. Returns a part of h's. */
+WM_ELEMENT float wm_gru_open_back(wm_gru_gates *gates, float *time_gate, float before,
+                                  float inner_grad) {
+    float r = gates->reset, t = *time_gate;
+    gates->reset = inner_grad * t * before * r * (1 - r);
+    *time_gate = inner_grad * r * before;
+    return inner_grad * r * t;
+}
+
+/* Gated fusion and LayerNorm */
+
+#define WM_NORM_EPSILON 1e-5F
+
+WM_ELEMENT float wm_gated_mix(float gate, float a, float b) {
+    return b + wm_sigmoidf(gate) * (a - b);
+}
+
+/* Returns the gate's gradient. */
+WM_ELEMENT float wm_gated_mix_back(float gate, float a, float b, float grad, float *a_grad,
+                                   float *b_grad) {
+    float g = wm_sigmoidf(gate);
+    *a_grad = grad * g;
+    *b_grad = grad * (1 - g);
+    return grad * (a - b) * g * (1 - g);
+}
+
+/* `grad` is the gradient of `normed`; the means are the row's, of grad and of grad x normed. */
+WM_ELEMENT float wm_norm_back(float grad, float normed, float mean_grad, float mean_product,
+                              float inverse_deviation) {
+    return inverse_deviation * (grad - mean_grad - normed * mean_product);
+}
+
+/* Adam, with decoupled weight decay */
+
+#define WM_ADAM_BETA1 0.9F
+#define WM_ADAM_BETA2 0.999F
+#define WM_ADAM_EPSILON 1e-8F
+
+typedef struct {
+    float step_size;    /* rate / (1 - beta1^t) */
+    float square_scale; /* 1 / sqrt(1 - beta2^t) */
+    float keep;         /* 1 - rate x weight decay */
+} wm_adam;
+
+WM_ELEMENT float wm_adam_step(wm_adam adam, float value, float grad, float *mean, float *square) {
+    *mean += (1 - WM_ADAM_BETA1) * (grad - *mean);
+    *square += (1 - WM_ADAM_BETA2) * (grad * grad - *square);
+    return adam.keep * value -
+           adam.step_size * *mean / (sqrtf(*square) * adam.square_scale + WM_ADAM_EPSILON);
+}
+
+WM_ELEMENT float wm_within(const float *a, const float *b, float radius) {
+    float x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+    return x * x + y * y + z * z < radius * radius ? 1 : 0;
+}

@@ -1,0 +1,45 @@
+/* What a model is asked, and how it answers. A class is what the task ranks: one of the model's
+ * actors for `link`, and otherwise an item of the aligned dataset. */
+#pragma once
+
+#include "data/query.h"
+
+typedef struct {
+    int32_t count;
+    const wm_query *queries;
+    int32_t top;
+    /* Who may be in an answer, and whose place is wanted; as wm_selection in kernel/kernel.h, but
+     * on the host. The lists have a row for each query, and `start[0]` need not be 0. */
+    const uint8_t *allowed;
+    wm_sparse flipped, truths;
+    bool explain;
+
+    /* The model fills these, as wm_selection does, except that scores are probabilities, and a
+     * truth that cannot be ranked scores -infinity. Truths stay out of `best`, so that whoever
+     * asked can place them behind all that they tie with. */
+    int32_t *best;      /* [count x top] */
+    float *best_score;  /* [count x top] */
+    float *truth_score; /* beside truths.index */
+    int32_t *ahead;     /* beside truths.index */
+    char **reasons;     /* [count x top] under `explain`, from g_malloc; NULL where there is none */
+    bool *unanswered;   /* [count] set where the model knows nothing in the query */
+} wm_request;
+
+/* Some consecutive queries, whose answers land in the whole request's arrays. */
+static inline wm_request wm_request_part(const wm_request *whole, int32_t first, int32_t count) {
+    wm_request part = *whole;
+    size_t places = (size_t)first * whole->top;
+    part.count = part.flipped.rows = part.truths.rows = count;
+    part.queries += first;
+    part.flipped.start += first;
+    part.truths.start += first;
+    part.best += places;
+    part.best_score += places;
+    part.reasons = whole->reasons ? whole->reasons + places : NULL;
+    part.unanswered += first;
+    return part;
+}
+
+/* Called from one thread, with up to a few thousand queries in order of actor and time. A query's
+ * answer must not depend on which others are asked with it. */
+typedef void wm_answerer(void *scorer, const wm_request *request);
