@@ -12,6 +12,10 @@
 typedef enum { WM_CHECKINS, WM_CASCADES } wm_domain;
 typedef enum { WM_TRAIN, WM_VALID, WM_TEST } wm_split;
 
+/* No time is further from 1970, in seconds, and no local time further from UTC, in minutes. */
+#define WM_TIME_LIMIT 1e12
+enum { WM_OFFSET_LIMIT = 24 * 60 };
+
 /* What is known of the items before any event. */
 typedef struct {
     wm_names names;
@@ -54,6 +58,7 @@ typedef struct {
     int32_t known_categories;   /* likewise */
 } wm_dataset;
 
+/* Checks all that the comments above promise, and that every actor has an event. */
 bool wm_dataset_open(wm_section *section, wm_dataset *data, GError **error);
 
 /* The catalogue's fields, which models store too. Check the section after getting. */

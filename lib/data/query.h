@@ -6,6 +6,11 @@
 typedef enum { WM_LINK, WM_NEXT, WM_SET } wm_task;
 #define WM_TASK_NAMES "link|next|set"
 
+/* Which events `next` asks about. None is its actor's first.
+ * each    every event after its sequence's first
+ * last    of those, each sequence's last in the split
+ * first   each sequence's first in the split: with trips, a trip's first
+ * future  the unknown event after each actor's last */
 typedef enum { WM_EACH, WM_LAST, WM_FIRST, WM_FUTURE } wm_query_kind;
 #define WM_QUERY_KIND_NAMES "each|last|first|future"
 
@@ -23,7 +28,9 @@ typedef struct {
 typedef WM_VECTOR(wm_query) wm_queries;
 
 /* The queries of one split, in order of actor and time. `kind` and `known_time` matter to `next`
- * alone; future queries ignore the split, and their time is NaN. The caller frees `at`. */
+ * alone; future queries ignore the split, and their time is NaN. `link` asks about each trip, so
+ * nothing where there are none, and `set` about each actor with an event in the split.
+ * The caller frees `at`. */
 wm_queries wm_queries_of(const wm_dataset *data, wm_task task, wm_split split, wm_query_kind kind,
                          bool known_time);
 

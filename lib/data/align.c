@@ -1,0 +1,95 @@
+#include "data/align.h"
+
+#define kept_new(section, type, count) ((type *)wm_section_keep(section, wm_new(type, count)))
+
+/* The model's names, then the data's others. `*number` gives each data name's place among them. */
+static wm_names join_names(wm_section *section, wm_names own, wm_names known, int32_t **number) {
+    const char **names = kept_new(section, const char *, (size_t)known.count + own.count);
+    int32_t count = known.count;
+    for (int32_t i = 0; i < known.count; i++)
+        names[i] = known.at[i];
+    *number = wm_names_match(own, known);
+    for (int32_t i = 0; i < own.count; i++)
+        if ((*number)[i] < 0) {
+            (*number)[i] = count;
+            names[count++] = own.at[i];
+        }
+    return (wm_names){count, names};
+}
+
+static void join_positions(const wm_dataset *data, const wm_catalogue *known,
+                           const int32_t *item_number, wm_catalogue *joined) {
+    double *lat = kept_new(data->section, double, joined->names.count);
+    double *lon = kept_new(data->section, double, joined->names.count);
+    for (int32_t i = 0; i < joined->names.count; i++) {
+        bool has = i < known->names.count && known->lat;
+        lat[i] = has ? known->lat[i] : NAN;
+        lon[i] = has ? known->lon[i] : NAN;
+    }
+    for (int32_t i = 0; data->items.lat && i < data->items.names.count; i++)
+        if (isnan(lat[item_number[i]])) {
+            lat[item_number[i]] = data->items.lat[i];
+            lon[item_number[i]] = data->items.lon[i];
+        }
+    joined->lat = lat;
+    joined->lon = lon;
+}
+
+static void join_categories(const wm_dataset *data, const wm_catalogue *known,
+                            const int32_t *item_number, wm_catalogue *joined) {
+    g_autofree int32_t *number = NULL;
+    joined->categories =
+        join_names(data->section, data->items.categories, known->categories, &number);
+    int32_t *category = kept_new(data->section, int32_t, joined->names.count);
+    for (int32_t i = 0; i < joined->names.count; i++)
+        category[i] = i < known->names.count && known->category ? known->category[i] : -1;
+    for (int32_t i = 0; data->items.category && i < data->items.names.count; i++)
+        if (category[item_number[i]] < 0 && data->items.category[i] >= 0)
+            category[item_number[i]] = number[data->items.category[i]];
+    joined->category = category;
+}
+
+static int32_t *renumbered(const int32_t *items, int32_t count, const int32_t *number) {
+    int32_t *result = wm_new(int32_t, count);
+    for (int32_t i = 0; i < count; i++)
+        result[i] = items[i] < 0 ? -1 : number[items[i]];
+    return result;
+}
+
+static wm_sparse renumbered_links(const wm_dataset *data, const int32_t *number, int32_t users) {
+    int32_t count = data->links.start[data->links.rows];
+    g_autofree int32_t *followed = renumbered(data->links.index, count, number);
+    g_autofree int32_t *follower = wm_new(int32_t, count);
+    for (int32_t user = 0; user < data->links.rows; user++)
+        for (int32_t i = data->links.start[user]; i < data->links.start[user + 1]; i++)
+            follower[i] = number[user];
+    g_auto(wm_sparse) followers = wm_sparse_group(users, count, followed, follower, NULL);
+    wm_sparse links = wm_sparse_transpose(followers, users);
+    wm_section_keep(data->section, (void *)links.start);
+    wm_section_keep(data->section, (void *)links.index);
+    return links;
+}
+
+wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_catalogue *items) {
+    wm_section *section = data->section;
+    wm_dataset aligned = *data;
+    g_autofree int32_t *number = NULL;
+    aligned.items = (wm_catalogue){join_names(section, data->items.names, items->names, &number)};
+    if (items->lat || data->items.lat)
+        join_positions(data, items, number, &aligned.items);
+    if (items->category || data->items.category)
+        join_categories(data, items, number, &aligned.items);
+
+    aligned.item = wm_section_keep(section, renumbered(data->item, data->event_count, number));
+    if (data->parent)
+        aligned.parent =
+            wm_section_keep(section, renumbered(data->parent, data->event_count, number));
+    if (data->links.start && data->domain == WM_CASCADES)
+        aligned.links = renumbered_links(data, number, aligned.items.names.count);
+
+    aligned.known_actor = wm_section_keep(
+        section, wm_names_match(data->actors, data->anonymous ? (wm_names){0} : actors));
+    aligned.known_items = items->names.count;
+    aligned.known_categories = items->categories.count;
+    return aligned;
+}

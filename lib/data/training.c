@@ -1,0 +1,87 @@
+/* Other views of which events are for training. */
+#include "data/dataset.h"
+
+#include "base/sort.h"
+
+enum { HELD_OUT_PART = 10, FEWEST_HELD_OUT = 20 };
+
+static void hold_out_sequence(const wm_dataset *data, int32_t sequence, uint8_t *split) {
+    const int32_t *events = wm_sparse_row(data->sequences, sequence);
+    for (int32_t i = 0; i < wm_sparse_length(data->sequences, sequence); i++)
+        if (split[events[i]] == WM_TRAIN)
+            split[events[i]] = WM_VALID;
+}
+
+static void hold_out_cascades(const wm_dataset *data, uint8_t *split) {
+    g_autofree uint64_t *start = wm_new(uint64_t, data->actors.count);
+    g_autofree int32_t *cascade = wm_new(int32_t, data->actors.count);
+    int32_t count = 0;
+    for (int32_t a = 0; a < data->actors.count; a++) {
+        int32_t first = data->actor_start[a];
+        if (data->split[first] != WM_TRAIN)
+            continue;
+        start[count] = data->time ? wm_key_of_real(data->time[first]) : 0;
+        cascade[count++] = data->sequence[first];
+    }
+    wm_sort_keys(start, cascade, count);
+    for (int32_t i = count - count / HELD_OUT_PART; i < count; i++)
+        hold_out_sequence(data, cascade[i], split);
+}
+
+/* A unit is a trip, or where there are none an event. */
+static bool starts_training_unit(const wm_dataset *data, int32_t event) {
+    return data->split[event] == WM_TRAIN &&
+           (!data->has_trips || *wm_sparse_row(data->sequences, data->sequence[event]) == event);
+}
+
+/* Remainders carry from user to user, so that users with few units still give a tenth in all. */
+static void hold_out_checkins(const wm_dataset *data, uint8_t *split) {
+    int32_t carried = 0;
+    for (int32_t a = 0; a < data->actors.count; a++) {
+        int32_t units = 0;
+        for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++)
+            units += starts_training_unit(data, e);
+        if (units < 2)
+            continue;
+        int32_t wanted = (carried + units) / HELD_OUT_PART;
+        carried = (carried + units) % HELD_OUT_PART;
+        for (int32_t e = data->actor_start[a + 1] - 1; wanted; e--) {
+            if (!starts_training_unit(data, e))
+                continue;
+            wanted--;
+            if (data->has_trips)
+                hold_out_sequence(data, data->sequence[e], split);
+            else
+                split[e] = WM_VALID;
+        }
+    }
+}
+
+bool wm_dataset_hold_out(const wm_dataset *data, wm_dataset *held_out) {
+    g_autofree uint8_t *split = wm_copy(data->split, data->event_count, 1);
+    (data->domain == WM_CASCADES ? hold_out_cascades : hold_out_checkins)(data, split);
+    int32_t moved = 0;
+    for (int32_t e = 0; e < data->event_count; e++)
+        moved += split[e] != data->split[e];
+    *held_out = *data;
+    if (moved < FEWEST_HELD_OUT)
+        return false;
+    held_out->is_split = true;
+    held_out->split = wm_section_keep(data->section, g_steal_pointer(&split));
+    return true;
+}
+
+wm_dataset wm_dataset_unsplit(const wm_dataset *data) {
+    wm_dataset whole = *data;
+    whole.is_split = false;
+    whole.split = wm_section_keep(data->section, wm_new(uint8_t, data->event_count));
+    return whole;
+}
+
+wm_sparse wm_dataset_visits(const wm_dataset *data) {
+    g_autofree int32_t *item = wm_new(int32_t, data->event_count);
+    for (int32_t e = 0; e < data->event_count; e++)
+        item[e] = data->split[e] == WM_TRAIN ? data->item[e] : -1;
+    return wm_sparse_sum(data->actors.count, data->items.names.count, data->event_count,
+                         data->actor, item, NULL);
+}
