@@ -33,3 +33,13 @@ holds() {
     echo "$1"
     awk "BEGIN { exit !($1) }"
 }
+
+# Skips the test, visibly, unless the program is installed.
+need_program() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# ASan reserves terabytes of addresses, so it cannot start under `ulimit -v`.
+need_plain_build() {
+    [[ -z ${WAYMARK_SANITIZED:-} ]] || skip "not possible under sanitizers"
+}

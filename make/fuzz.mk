@@ -1,0 +1,61 @@
+# One instrumented build, by clang, serves both the tests under ASan and UBSan and the fuzzers.
+# `make fuzz` runs each of tests/fuzz/*.c for FUZZ_SECONDS; `make fuzz-NAME` runs one.
+FUZZ_SECONDS ?= 600
+FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+
+INSTRUMENTED_BUILD := $(BUILD)/instrumented
+INSTRUMENTED := BUILD=$(INSTRUMENTED_BUILD) WAYMARK_SANITIZED=1 CC=clang CXX=clang++ \
+    OPENMP_LIBS=-fopenmp NVCC=
+
+ifndef WAYMARK_SANITIZED
+
+.PHONY: fuzz
+fuzz:
+	@$(MAKE) $(INSTRUMENTED) $(FUZZERS:%=fuzz-%)
+
+fuzz-%: FORCE
+	@$(MAKE) $(INSTRUMENTED) $@
+
+else
+
+override CFLAGS = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
+    -Wno-pass-failed $(COVERAGE)
+# The fuzzers are guided by the code that reads input, not by the arithmetic.
+$(foreach layer,base stream data graph eval model,$(BUILD)/obj/lib/$(layer)/%.o) \
+$(BUILD)/obj/fuzzing/%.o: COVERAGE := -fsanitize=fuzzer-no-link
+
+# A report must not pass for a tool's own refusal, whose status is 1.
+export ASAN_OPTIONS := exitcode=99:allocator_may_return_null=1
+export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+export OMP_WAIT_POLICY := passive
+
+# Sources that skip digests for the fuzzers are compiled again, and linked ahead of the library.
+FUZZING := FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+FUZZING_SOURCES := $(shell grep -l $(FUZZING) $(LIBRARY_SOURCES))
+
+$(BUILD)/obj/fuzzing/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $< for fuzzing"
+	@$(COMPILE) -D$(FUZZING) -c -o $@ $<
+
+$(BUILD)/fuzz/%: $(call objects,$(addprefix fuzzing/,tests/fuzz/%.c $(FUZZING_SOURCES))) $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  LD  $@"
+	@$(LINK) -fsanitize=fuzzer
+
+# New inputs go to the first folder, and failing ones beside the fuzzer.
+FUZZ_ARGUMENTS = -timeout=25 -artifact_prefix=$<- $(BUILD)/corpus/$1/$* \
+    $(wildcard tests/fuzz/seeds/$* $(if $(filter stream,$*),tests/frozen/streams))
+
+fuzz-%: $(BUILD)/fuzz/% FORCE
+	@mkdir -p $(BUILD)/corpus/long/$*
+	$< -max_total_time=$(FUZZ_SECONDS) $(call FUZZ_ARGUMENTS,long)
+
+.PHONY: fuzz-suite
+fuzz-suite: $(FUZZERS:%=$(BUILD)/results/tests/fuzz/%.tap)
+
+$(BUILD)/results/tests/fuzz/%.tap: $(BUILD)/fuzz/% FORCE
+	@rm -rf $(BUILD)/corpus/quick/$* && mkdir -p $(BUILD)/corpus/quick/$*
+	@$(RUN_TEST) $< -seed=1 -runs=5000 -verbosity=0 $(call FUZZ_ARGUMENTS,quick)
+
+endif
