@@ -3,16 +3,23 @@
 
 #include "data/dataset.h"
 
+enum { WM_MAX_EMBEDDING_DIM = 4096 };
+
 typedef struct {
     wm_section *section; /* its `tool` says which method made the vectors */
-    int32_t dim;
+    int32_t dim, item_count, actor_count;
     const float *items;  /* [items x dim] */
     const float *actors; /* [actors x dim], or NULL */
 } wm_embedding;
 
-/* Fails if the vectors were made from other data. */
+/* Fails if the vectors were made from other data. With NULL `data` they are checked on their own.
+ */
 bool wm_embedding_open(wm_section *section, const wm_dataset *data, wm_embedding *embedding,
                        GError **error);
+
+/* Adds the item vectors to a section, and returns their zeroed [items x dim] values to be filled.
+ */
+float *wm_put_embedding(wm_section *section, int32_t items, int32_t dim);
 
 /* For each actor, the mean vector of the items that it and those whom it follows visited in
  * training; zeros if there are none. `items` is [data->known_items x dim], and newer items are

@@ -1,0 +1,34 @@
+/* The spatial index: a k-d tree over places. It never changes once built, so any number of threads
+ * may query it. Radii are in metres, may be INFINITY, and take in what is strictly closer. */
+#pragma once
+
+#include "graph/sphere.h"
+
+typedef struct wm_spatial wm_spatial;
+
+/* Copies the points, whose positions in the array are their item numbers. Unknown ones are left
+ * out, which is also the way to index only some items. */
+wm_spatial *wm_spatial_new(const wm_point *points, int32_t count);
+void wm_spatial_free(wm_spatial *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_spatial, wm_spatial_free)
+
+typedef struct {
+    int32_t item;
+    double chord_squared; /* see wm_metres_of */
+} wm_neighbour;
+
+/* Fills found[most] with the items nearest to `centre`, nearest first, and returns their number.
+ * Ties fall the same way every time. It suits a `most` of up to some hundreds. */
+int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radius, int32_t most,
+                           wm_neighbour *found);
+
+/* The same around an indexed item, without the item itself; none around any other. Items at one
+ * point get different neighbours, so that none of them becomes a hub. */
+int32_t wm_spatial_neighbours(const wm_spatial *index, int32_t item, double radius, int32_t most,
+                              wm_neighbour *found);
+
+/* The matrix with a 1 for each pair of items within the radius, as the product of two far sparser
+ * ones: row i of `parts` lists disjoint groups that together are all the items around item i, and
+ * row g of `members` lists the items of group g. The caller clears both. */
+bool wm_spatial_cover(const wm_spatial *index, double radius, wm_sparse *parts, wm_sparse *members,
+                      GError **error);
