@@ -11,6 +11,9 @@ SHELL_FILES := $(sort $(call find_sources,-name '*.bats' -o -name '*.bash' -o -n
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 
+# The analyser's default budget of paths would take a quarter of an hour.
+TIDY_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=20000
+
 # Each may include only those before it.
 LAYERS := base stream data kernel nn graph eval model
 
