@@ -1,5 +1,7 @@
 #include "graph/embedding.h"
 
+#include "base/progress.h"
+
 /* How many vectors a field holds: `expected`, unless that is negative. */
 static int32_t count_vectors(const wm_section *section, const char *name, int32_t dim,
                              int32_t expected) {
@@ -23,9 +25,18 @@ bool wm_embedding_open(wm_section *section, const wm_dataset *data, wm_embedding
     return wm_section_check(section, error);
 }
 
-float *wm_put_embedding(wm_section *section, int32_t items, int32_t dim) {
+int32_t wm_clamp_dim(const wm_dataset *data, int32_t wanted) {
+    int32_t items = data->items.names.count;
+    if (items < wanted)
+        wm_note("--dim is cut to the number of %s, %d",
+                data->domain == WM_CHECKINS ? "venues" : "users", items);
+    return CLAMP(items, 1, wanted);
+}
+
+float *wm_put_embedding(wm_section *section, const wm_dataset *data, int32_t dim) {
+    wm_section_add_parent(section, data->section);
     wm_put_int(section, "dim", dim);
-    return wm_put_new(section, "items", WM_F32, (size_t)items * dim);
+    return wm_put_new(section, "items", WM_F32, (size_t)data->items.names.count * dim);
 }
 
 static void add_vector(float *restrict sum, const float *restrict vector, int32_t dim) {

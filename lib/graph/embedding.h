@@ -17,9 +17,11 @@ typedef struct {
 bool wm_embedding_open(wm_section *section, const wm_dataset *data, wm_embedding *embedding,
                        GError **error);
 
-/* Adds the item vectors to a section, and returns their zeroed [items x dim] values to be filled.
- */
-float *wm_put_embedding(wm_section *section, int32_t items, int32_t dim);
+/* The `wanted` dimensions or, with a note, as many as there are items if that is fewer. */
+int32_t wm_clamp_dim(const wm_dataset *data, int32_t wanted);
+
+/* Starts an embedding of `data`, and returns its zeroed [items x dim] vectors to be filled. */
+float *wm_put_embedding(wm_section *section, const wm_dataset *data, int32_t dim);
 
 /* For each actor, the mean vector of the items that it and those whom it follows visited in
  * training; zeros if there are none. `items` is [data->known_items x dim], and newer items are

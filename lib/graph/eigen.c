@@ -1,0 +1,174 @@
+#include "graph/eigen.h"
+
+#include "base/memory.h"
+#include "base/progress.h"
+#include "base/sparse.h"
+
+/* LAPACK, for which OpenBLAS installs no header. Its matrices are column-major, and the lengths of
+ * its texts come last. */
+void dpotrf_(const char *triangle, const int *n, double *a, const int *stride, int *info, size_t);
+void dtrtri_(const char *triangle, const char *diagonal, const int *n, double *a, const int *stride,
+             int *info, size_t, size_t);
+void dsyevd_(const char *job, const char *triangle, const int *n, double *a, const int *stride,
+             double *values, double *work, const int *work_size, int *int_work,
+             const int *int_work_size, int *info, size_t, size_t);
+
+enum { SPARE_COLUMNS = 16, MOST_SHIFTS = 8 };
+static const double RIDGE = 1e-5;
+static const double ROUNDING = 1e-6; /* what sums of floats may be off by, relative to their size */
+
+typedef struct {
+    const wm_backend *backend;
+    wm_sparse outer, inner;
+    int width;
+    wm_matrix basis, image; /* [rows x width] */
+    wm_matrix halfway;      /* [inner.rows x width] */
+    wm_matrix square;       /* [width x width] */
+    float *host;            /* a copy of `square` */
+    double *small;          /* [width x width], for LAPACK */
+} subspace;
+
+static void swap_roles(subspace *s) {
+    wm_matrix held = s->basis;
+    s->basis = s->image;
+    s->image = held;
+}
+
+/* image = matrix basis */
+static void apply_matrix(subspace *s) {
+    s->backend->sparse_product(&(wm_sparse_product){s->halfway, s->basis, s->inner});
+    s->backend->sparse_product(&(wm_sparse_product){s->image, s->halfway, s->outer});
+}
+
+/* host = basis' other */
+static void project(subspace *s, wm_matrix other) {
+    s->backend->product(&(wm_product){s->square, s->basis, other, .transpose_a = true});
+    s->backend->download(s->host, s->square.at, sizeof(float) * s->width * s->width);
+}
+
+/* basis = basis host', for the first `columns` rows of `host`. */
+static void recombine(subspace *s, int32_t columns) {
+    s->backend->upload(s->square.at, s->host, sizeof(float) * columns * s->width);
+    s->image.cols = s->image.stride = columns;
+    s->backend->product(&(wm_product){s->image, s->basis, wm_row_range(s->square, 0, columns),
+                                      .transpose_b = true});
+    swap_roles(s);
+}
+
+/* Cholesky QR. Shifting the diagonal lets it pass where columns depend on each other, as they do
+ * when the matrix's rank is below the width: such columns fade instead. */
+static bool orthonormalise(subspace *s) {
+    int n = s->width, info = 1;
+    project(s, s->basis);
+    g_autofree double *scale = wm_new(double, n);
+    for (int i = 0; i < n; i++)
+        scale[i] = s->host[i * n + i] > 0 ? 1 / sqrt((double)s->host[i * n + i]) : 0;
+    for (int attempt = 0; info && attempt < MOST_SHIFTS; attempt++) {
+        double shift = ROUNDING * pow(10, attempt);
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++)
+                s->small[i * n + j] = scale[i] * s->host[i * n + j] * scale[j] + shift * (i == j);
+        dpotrf_("U", &n, s->small, &n, &info, 1);
+    }
+    if (!info)
+        dtrtri_("U", "N", &n, s->small, &n, &info, 1, 1);
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            s->host[i * n + j] = j <= i ? (float)(s->small[i * n + j] * scale[j]) : 0;
+    recombine(s, n);
+    return !info;
+}
+
+/* Rayleigh-Ritz: turns an orthonormal basis into the factor's first `columns`. */
+static bool extract_factor(subspace *s, int32_t columns) {
+    int n = s->width, work_size = 1 + 6 * n + 2 * n * n, int_work_size = 3 + 5 * n, info;
+    apply_matrix(s);
+    project(s, s->image);
+    for (int i = 0; i < n * n; i++)
+        s->small[i] = s->host[i];
+    g_autofree double *values = wm_new(double, n);
+    g_autofree double *work = wm_new(double, work_size);
+    g_autofree int *int_work = wm_new(int, int_work_size);
+    dsyevd_("V", "U", &n, s->small, &n, values, work, &work_size, int_work, &int_work_size, &info,
+            1, 1);
+    double least = fmax(RIDGE / 2, ROUNDING * values[n - 1]);
+    for (int c = 0, pair = n - 1; c < columns; c++, pair--) {
+        double length = values[pair] > least ? sqrt(values[pair] - RIDGE / 2) : 0;
+        for (int j = 0; j < n; j++)
+            s->host[c * n + j] = (float)(length * s->small[pair * n + j]);
+    }
+    recombine(s, columns);
+    return !info;
+}
+
+static wm_sparse move_to_device(const wm_backend *backend, wm_sparse *host) {
+    wm_sparse moved = wm_device_sparse(backend, *host);
+    wm_sparse_clear(host);
+    return moved;
+}
+
+static wm_matrix random_basis(const wm_backend *backend, int32_t rows, int32_t width,
+                              wm_random *random) {
+    g_autofree float *values = wm_new(float, (size_t)rows *width);
+    for (size_t i = 0; i < (size_t)rows * width; i++)
+        values[i] = (float)wm_random_uniform(random) - 0.5F;
+    return wm_device_matrix(backend, rows, width, values);
+}
+
+static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
+                             wm_random *random) {
+    /* Iteration favours the eigenvalues that are largest in size, and up to half may be negative.
+     */
+    int32_t rows = matrix->outer.rows;
+    subspace s = {backend, .width = MIN(rows, (1 + matrix->indefinite) * rank + SPARE_COLUMNS)};
+    s.outer = move_to_device(backend, &matrix->outer);
+    s.inner = move_to_device(backend, &matrix->inner);
+    s.basis = random_basis(backend, rows, s.width, random);
+    s.image = wm_device_matrix(backend, rows, s.width, NULL);
+    s.halfway = wm_device_matrix(backend, s.inner.rows, s.width, NULL);
+    s.square = wm_device_matrix(backend, s.width, s.width, NULL);
+    s.host = wm_new(float, (size_t)s.width *s.width);
+    s.small = wm_new(double, (size_t)s.width *s.width);
+    return s;
+}
+
+/* Returns the basis, padded with zeros to `rank` columns. */
+static float *subspace_finish(subspace *s, int32_t rank) {
+    wm_device_sparse_release(s->backend, s->outer);
+    wm_device_sparse_release(s->backend, s->inner);
+    s->backend->release(s->image.at);
+    s->backend->release(s->halfway.at);
+    s->backend->release(s->square.at);
+    free(s->host);
+    free(s->small);
+
+    size_t rows = s->basis.rows, columns = MIN(s->basis.cols, rank);
+    float *factor = wm_new(float, rows *rank);
+    s->backend->download(factor, s->basis.at, sizeof(float) * rows * columns);
+    s->backend->release(s->basis.at);
+    for (size_t r = rows; columns < (size_t)rank && r-- > 0;) {
+        memmove(factor + r * rank, factor + r * columns, sizeof(float) * columns);
+        memset(factor + r * rank + columns, 0, sizeof(float) * (rank - columns));
+    }
+    return factor;
+}
+
+float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
+                    int32_t iterations, wm_random *random, GError **error) {
+    subspace s = subspace_new(backend, matrix, rank, random);
+    bool solved = true;
+    for (int32_t i = 0; solved && i < iterations; i++) {
+        apply_matrix(&s);
+        swap_roles(&s);
+        solved = orthonormalise(&s);
+        wm_progress("factorising", i + 1, iterations);
+    }
+    /* One pass leaves a basis fit for iterating; the second makes it orthonormal. */
+    solved = solved && orthonormalise(&s) && extract_factor(&s, MIN(rank, s.width));
+    g_autofree float *factor = subspace_finish(&s, rank);
+    if (!wm_backend_check(backend, error))
+        return NULL;
+    if (!solved)
+        wm_fail(error, "the factorisation broke down; try another --seed");
+    return solved ? g_steal_pointer(&factor) : NULL;
+}
