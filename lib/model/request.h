@@ -40,6 +40,25 @@ static inline wm_request wm_request_part(const wm_request *whole, int32_t first,
     return part;
 }
 
+/* Whether a sorted list holds the value. */
+static inline bool wm_list_has(const int32_t *list, int32_t count, int32_t value) {
+    for (; count > 1; count -= count / 2)
+        list += list[count / 2] <= value ? count / 2 : 0;
+    return count > 0 && *list == value;
+}
+
+/* Whether the class, which must be one that the task ranks, may be in the query's answer. */
+static inline bool wm_request_allows(const wm_request *request, int32_t query, int32_t class) {
+    return (!request->allowed || request->allowed[class]) !=
+           wm_list_has(wm_sparse_row(request->flipped, query),
+                       wm_sparse_length(request->flipped, query), class);
+}
+
+static inline bool wm_request_is_truth(const wm_request *request, int32_t query, int32_t class) {
+    return wm_list_has(wm_sparse_row(request->truths, query),
+                       wm_sparse_length(request->truths, query), class);
+}
+
 /* Called from one thread, with up to a few thousand queries in order of actor and time. A query's
  * answer must not depend on which others are asked with it. */
 typedef void wm_answerer(void *scorer, const wm_request *request);
