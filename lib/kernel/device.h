@@ -7,7 +7,9 @@
 /* "cpu", "cuda" or "auto". A back end lasts as long as the process. */
 const wm_backend *wm_backend_open(const char *device, GError **error);
 
-/* The widest build of the CPU back end that this processor runs. */
+/* The builds of the CPU back end that this processor runs, widest first and ended by NULL; and
+ * the first of them. */
+const wm_backend *const *wm_cpu_backends(void);
 const wm_backend *wm_cpu_backend(void);
 
 /* Waits for the kernels, and fails if one did. */

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __CUDACC__
@@ -99,7 +100,8 @@ WM_ELEMENT float wm_combine(wm_combination how, float a, float b) {
     return how == WM_ADD ? a + b : how == WM_MULTIPLY ? a * b : wm_maxf(a, b);
 }
 
-/* Recurrent cells. A row of gates holds H values of each gate, in the order of these structs. */
+/* Recurrent cells. Each function takes one unit's gates, which lie `step` apart in a row: their
+ * sums, their activated values, or their sums' gradients. */
 
 typedef enum { WM_LSTM, WM_GRU } wm_cell;
 
@@ -107,68 +109,70 @@ WM_ELEMENT int wm_gate_count(wm_cell cell) {
     return cell == WM_LSTM ? 4 : 3;
 }
 
-typedef struct {
-    float input, forget, candidate, output;
-} wm_lstm_gates;
-
-/* `gates` enter as sums and leave activated; `cell` moves on a step. Returns the state. */
-WM_ELEMENT float wm_lstm_step(wm_lstm_gates *gates, float *cell) {
-    gates->input = wm_sigmoidf(gates->input);
-    gates->forget = wm_sigmoidf(gates->forget);
-    gates->candidate = wm_tanhf(gates->candidate);
-    gates->output = wm_sigmoidf(gates->output);
-    *cell = gates->forget * *cell + gates->input * gates->candidate;
-    return gates->output * wm_tanhf(*cell);
+/* The gates are input, forget, candidate and output. `cell` moves on a step. Returns the state. */
+WM_ELEMENT float wm_lstm_step(const float *sums, float *gates, size_t step, float *cell) {
+    float i = wm_sigmoidf(sums[0]), f = wm_sigmoidf(sums[step]);
+    float g = wm_tanhf(sums[2 * step]), o = wm_sigmoidf(sums[3 * step]);
+    gates[0] = i;
+    gates[step] = f;
+    gates[2 * step] = g;
+    gates[3 * step] = o;
+    *cell = f * *cell + i * g;
+    return o * wm_tanhf(*cell);
 }
 
-/* `gates` enter activated and leave as their sums' gradients; `cell_grad` moves back a step. */
-WM_ELEMENT void wm_lstm_step_back(wm_lstm_gates *gates, float cell_before, float cell,
-                                  float state_grad, float *cell_grad) {
-    float i = gates->input, f = gates->forget, g = gates->candidate, o = gates->output;
+/* `cell_grad` moves back a step. */
+WM_ELEMENT void wm_lstm_step_back(float *sums_grad, const float *gates, size_t step,
+                                  float cell_before, float cell, float state_grad,
+                                  float *cell_grad) {
+    float i = gates[0], f = gates[step], g = gates[2 * step], o = gates[3 * step];
     float squashed = wm_tanhf(cell);
     float total = *cell_grad + state_grad * o * (1 - squashed * squashed);
-    gates->input = total * g * i * (1 - i);
-    gates->forget = total * cell_before * f * (1 - f);
-    gates->candidate = total * i * (1 - g * g);
-    gates->output = state_grad * squashed * o * (1 - o);
+    sums_grad[0] = total * g * i * (1 - i);
+    sums_grad[step] = total * cell_before * f * (1 - f);
+    sums_grad[2 * step] = total * i * (1 - g * g);
+    sums_grad[3 * step] = state_grad * squashed * o * (1 - o);
     *cell_grad = total * f;
 }
 
-/* A GRU step has two halves with a product between. T is the time gate, or 1:
+/* A GRU's gates are update, reset and candidate. A step has two halves with a product between.
+ * T is the time gate, or 1:
  *   update, reset = sigmoid(input + U h)          inner = reset T h
  *   candidate = tanh(input + U' inner)            h' = h + update (candidate - h) */
-typedef struct {
-    float update, reset, candidate;
-} wm_gru_gates;
 
-/* Activates `update` and `reset`. Returns `inner`. */
-WM_ELEMENT float wm_gru_open(wm_gru_gates *gates, float time_gate, float before) {
-    gates->update = wm_sigmoidf(gates->update);
-    gates->reset = wm_sigmoidf(gates->reset);
-    return gates->reset * time_gate * before;
+/* Activates update and reset. Returns `inner`. */
+WM_ELEMENT float wm_gru_open(const float *sums, float *gates, size_t step, float time_gate,
+                             float before) {
+    float z = wm_sigmoidf(sums[0]), r = wm_sigmoidf(sums[step]);
+    gates[0] = z;
+    gates[step] = r;
+    return r * time_gate * before;
 }
 
-/* Activates `candidate`. Returns the state. */
-WM_ELEMENT float wm_gru_close(wm_gru_gates *gates, float before) {
-    gates->candidate = wm_tanhf(gates->candidate);
-    return before + gates->update * (gates->candidate - before);
+/* Activates the candidate. Returns the state. */
+WM_ELEMENT float wm_gru_close(const float *sums, float *gates, size_t step, float before) {
+    float n = wm_tanhf(sums[2 * step]);
+    gates[2 * step] = n;
+    return before + gates[0] * (n - before);
 }
 
-/* Turns `update` and `candidate` into their sums' gradients. Returns a part of h's gradient. */
-WM_ELEMENT float wm_gru_close_back(wm_gru_gates *gates, float before, float state_grad) {
-    float z = gates->update, n = gates->candidate;
-    gates->update = state_grad * (n - before) * z * (1 - z);
-    gates->candidate = state_grad * z * (1 - n * n);
+/* Finds the gradients of update and candidate. Returns a part of h's. */
+WM_ELEMENT float wm_gru_close_back(float *sums_grad, const float *gates, size_t step, float before,
+                                   float state_grad) {
+    float z = gates[0], n = gates[2 * step];
+    sums_grad[0] = state_grad * (n - before) * z * (1 - z);
+    sums_grad[2 * step] = state_grad * z * (1 - n * n);
     return state_grad * (1 - z);
 }
 
-/* Turns `reset` into its sum's gradient, and `time_gate` into its own. Returns a part of h's. */
-WM_ELEMENT float wm_gru_open_back(wm_gru_gates *gates, float *time_gate, float before,
-                                  float inner_grad) {
-    float r = gates->reset, t = *time_gate;
-    gates->reset = inner_grad * t * before * r * (1 - r);
-    *time_gate = inner_grad * r * before;
-    return inner_grad * r * t;
+/* Finds the gradients of reset and the time gate. Returns a part of h's. */
+WM_ELEMENT float wm_gru_open_back(float *sums_grad, const float *gates, size_t step,
+                                  float time_gate, float before, float inner_grad,
+                                  float *time_gate_grad) {
+    float r = gates[step];
+    sums_grad[step] = inner_grad * time_gate * before * r * (1 - r);
+    *time_gate_grad = inner_grad * r * before;
+    return inner_grad * r * time_gate;
 }
 
 /* Gated fusion and LayerNorm */

@@ -165,7 +165,7 @@ typedef struct {
 
     /* Zeroed, and aligned to 64 bytes. NULL if there is not enough. */
     void *(*allocate)(size_t bytes);
-    void (*release)(void *memory);
+    void (*release)(void *memory); /* which may be NULL */
     /* The host may reuse its copy at once. */
     void (*upload)(void *to, const void *from, size_t bytes);
     void (*download)(void *to, const void *from, size_t bytes);
