@@ -2,17 +2,16 @@
 
 #include "base/memory.h"
 
-wm_sparse wm_sparse_group(int32_t rows, int32_t count, const int32_t *row, const int32_t *index,
-                          const float *weight) {
+wm_sparse wm_sparse_group_into(int32_t *start, int32_t *grouped, float *weights, int32_t rows,
+                               int32_t count, const int32_t *row, const int32_t *index,
+                               const float *weight) {
     /* Counted two places on, start[r + 1] is row r's cursor and ends as the start of row r + 1. */
-    int32_t *start = wm_new(int32_t, (size_t)rows + 2);
+    memset(start, 0, ((size_t)rows + 2) * sizeof *start);
     for (int32_t i = 0; i < count; i++)
         if (row[i] >= 0)
             start[row[i] + 2]++;
     for (int32_t r = 0; r < rows; r++)
         start[r + 2] += start[r + 1];
-    int32_t *grouped = wm_new(int32_t, start[rows + 1]);
-    float *weights = weight ? wm_new(float, start[rows + 1]) : NULL;
     for (int32_t i = 0; i < count; i++) {
         if (row[i] < 0)
             continue;
@@ -22,6 +21,13 @@ wm_sparse wm_sparse_group(int32_t rows, int32_t count, const int32_t *row, const
             weights[place] = weight[i];
     }
     return (wm_sparse){rows, start, grouped, weights};
+}
+
+wm_sparse wm_sparse_group(int32_t rows, int32_t count, const int32_t *row, const int32_t *index,
+                          const float *weight) {
+    return wm_sparse_group_into(wm_new(int32_t, (size_t)rows + 2), wm_new(int32_t, count),
+                                weight ? wm_new(float, count) : NULL, rows, count, row, index,
+                                weight);
 }
 
 wm_sparse wm_sparse_transpose(wm_sparse matrix, int32_t columns) {

@@ -13,6 +13,11 @@ static inline const int32_t *wm_sparse_row(wm_sparse matrix, int32_t row) {
     return matrix.index + matrix.start[row];
 }
 
+/* As wm_sparse_group below, in the caller's arrays of rows + 2, `count` and `count` elements. */
+wm_sparse wm_sparse_group_into(int32_t *start, int32_t *grouped, float *weights, int32_t rows,
+                               int32_t count, const int32_t *row, const int32_t *index,
+                               const float *weight);
+
 /* These return matrices that own their arrays: declare them g_auto(wm_sparse), or clear them. */
 
 /* Row r lists index[i], in order, for each i with row[i] == r. Negative rows are left out.

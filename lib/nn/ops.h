@@ -77,7 +77,7 @@ wm_tensor *wm_fuse(wm_tensor *a, wm_tensor *b, wm_tensor *gate, wm_tensor *gain,
 wm_tensor *wm_log_softmax(wm_tensor *x);
 wm_tensor *wm_larger(wm_tensor *a, wm_tensor *b);
 
-/* Losses. Each adds `scale` times its sum over the rows to the net's loss. nn/output.h has the
+/* Losses. Each adds `scale` times its sum over the rows to the net's loss. nn/classifier.h has the
  * loss of an output layer. */
 
 /* A softmax over each list of consecutive [rows x 1] scores, against a weight for each row. */

@@ -1,0 +1,145 @@
+/* Parameters: their starting values, Adam's update, saving and restoring. */
+#include "nn/tape.h"
+
+static size_t size_of(const wm_parameter *p) {
+    return (size_t)p->tensor.value.rows * p->tensor.value.cols;
+}
+
+static float starting_value(wm_init init, size_t element, wm_random *random) {
+    switch (init.kind) {
+    case WM_UNIFORM:
+        return init.scale * (float)(2 * wm_random_uniform(random) - 1);
+    case WM_NORMAL:
+        return init.scale * (float)wm_random_normal(random);
+    case WM_GIVEN:
+        return init.scale * init.values[element];
+    default:
+        return init.scale;
+    }
+}
+
+static wm_matrix start_fresh(wm_net *net, const char *name, int32_t rows, int32_t cols,
+                             wm_init init) {
+    g_autofree float *values = wm_new(float, (size_t)rows *cols);
+#pragma omp parallel for if (rows > 1024)
+    for (int32_t r = 0; r < rows; r++) {
+        wm_random random = wm_random_new(net->seed, (uint64_t)g_str_hash(name) << 32 | (uint32_t)r);
+        for (size_t i = (size_t)r * cols; i < (r + (size_t)1) * cols; i++)
+            values[i] = starting_value(init, i, &random);
+    }
+    return wm_device_matrix(net->backend, rows, cols, values);
+}
+
+/* Allocates nothing for a shape that the section does not bear out. */
+static wm_matrix start_loaded(wm_net *net, const char *name, int32_t rows, int32_t cols) {
+    g_autofree char *field = g_strconcat(net->source_prefix, name, NULL);
+    const float *values = wm_get_floats(net->source, field, (size_t)rows * cols);
+    return values ? wm_device_matrix(net->backend, rows, cols, values)
+                  : (wm_matrix){NULL, rows, cols, cols};
+}
+
+wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, wm_init init,
+                     wm_learning learning) {
+    wm_parameter *p = wm_new(wm_parameter, 1);
+    wm_push(&net->parameters, p);
+    p->name = g_strdup(name);
+    p->learning = net->source ? WM_FIXED : learning;
+    p->tensor = (wm_tensor){net,
+                            net->source ? start_loaded(net, name, rows, cols)
+                                        : start_fresh(net, name, rows, cols, init),
+                            .parameter = p};
+    if (p->learning != WM_FIXED) {
+        p->tensor.learns = p->tensor.owns_grad = true;
+        p->tensor.grad = wm_device_matrix(net->backend, rows, cols, NULL);
+        p->mean = wm_device_matrix(net->backend, rows, cols, NULL).at;
+        p->square = wm_device_matrix(net->backend, rows, cols, NULL).at;
+    }
+    if (p->learning == WM_TABLE)
+        p->is_touched = wm_new(bool, rows);
+    return &p->tensor;
+}
+
+void wm_parameter_free(wm_parameter *p) {
+    float *arrays[] = {p->tensor.value.at, p->tensor.grad.at, p->mean, p->square};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        p->tensor.net->backend->release(arrays[i]);
+    free(p->is_touched);
+    free(p->touched.at);
+    g_free(p->name);
+    free(p);
+}
+
+static wm_update take_update(wm_net *net, wm_parameter *p) {
+    wm_matrix value = p->tensor.value;
+    wm_update update = {value.at, p->tensor.grad.at, p->mean, p->square, value.rows, value.cols};
+    if (p->learning == WM_TABLE && !p->all_touched) {
+        update.rows = (int32_t)p->touched.count;
+        update.which = wm_place_ints(net, p->touched.at, p->touched.count);
+    }
+    while (p->touched.count > 0)
+        p->is_touched[p->touched.at[--p->touched.count]] = false;
+    p->all_touched = false;
+    return update;
+}
+
+void wm_parameters_update(wm_net *net, double rate, double weight_decay) {
+    wm_update *updates = wm_scratch(net, wm_update, net->parameters.count);
+    int count = 0;
+    for (size_t i = 0; i < net->parameters.count; i++)
+        if (net->parameters.at[i]->learning != WM_FIXED)
+            updates[count++] = take_update(net, net->parameters.at[i]);
+    wm_adam adam = {(float)(rate / (1 - pow(WM_ADAM_BETA1, (double)net->steps))),
+                    (float)(1 / sqrt(1 - pow(WM_ADAM_BETA2, (double)net->steps))),
+                    (float)(1 - rate * weight_decay)};
+    net->backend->adam(updates, count, &adam);
+}
+
+typedef void array_mover(const wm_backend *, wm_section *, const char *field, float *,
+                         size_t count);
+
+static void save_array(const wm_backend *backend, wm_section *section, const char *field,
+                       float *array, size_t count) {
+    backend->download(wm_put_new(section, field, WM_F32, count), array, count * sizeof *array);
+}
+
+static void restore_array(const wm_backend *backend, wm_section *section, const char *field,
+                          float *array, size_t count) {
+    const float *values = wm_get(section, field, WM_F32, count);
+    if (values)
+        backend->upload(array, values, count * sizeof *array);
+}
+
+static void move_array(const wm_net *net, wm_section *section, array_mover *move,
+                       const char *prefix, const char *name, const char *suffix, float *array,
+                       size_t count) {
+    g_autofree char *field = g_strconcat(prefix, name, suffix, NULL);
+    move(net->backend, section, field, array, count);
+}
+
+static void move_arrays(const wm_net *net, wm_section *section, const char *prefix, bool optimiser,
+                        array_mover *move) {
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        const wm_parameter *p = net->parameters.at[i];
+        move_array(net, section, move, prefix, p->name, "", p->tensor.value.at, size_of(p));
+        if (optimiser && p->learning != WM_FIXED) {
+            move_array(net, section, move, prefix, p->name, "/mean", p->mean, size_of(p));
+            move_array(net, section, move, prefix, p->name, "/square", p->square, size_of(p));
+        }
+    }
+    if (optimiser)
+        move_array(net, section, move, prefix, "", "/loss", net->loss, 1);
+}
+
+void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser) {
+    move_arrays(net, section, prefix, optimiser, save_array);
+    g_autofree char *steps = g_strconcat(prefix, "/steps", NULL);
+    if (optimiser)
+        wm_put_int(section, steps, net->steps);
+}
+
+void wm_net_restore(wm_net *net, wm_section *section, const char *prefix, bool optimiser) {
+    move_arrays(net, section, prefix, optimiser, restore_array);
+    g_autofree char *steps = g_strconcat(prefix, "/steps", NULL);
+    if (optimiser)
+        net->steps = wm_get_int(section, steps, 0, INT64_MAX / 2);
+}

@@ -1,0 +1,135 @@
+/* Operations that pick, mix and join rows. */
+#include "nn/tape.h"
+
+wm_distinct wm_distinct_of(wm_net *net, const int32_t *list, int32_t count) {
+    int32_t *values = wm_scratch(net, int32_t, count), *place = wm_scratch(net, int32_t, count);
+    int32_t found = 0;
+    for (int32_t i = 0; i < count; i++) {
+        while (list[i] >= (int64_t)net->place_of.count)
+            wm_push(&net->place_of, 0);
+        if (list[i] >= 0 && !net->place_of.at[list[i]]) {
+            values[found] = list[i];
+            net->place_of.at[list[i]] = ++found;
+        }
+        place[i] = list[i] < 0 ? -1 : net->place_of.at[list[i]] - 1;
+    }
+    for (int32_t i = 0; i < found; i++)
+        net->place_of.at[values[i]] = 0;
+    return (wm_distinct){found, values, place};
+}
+
+/* The way back from rows of y to the rows of x that they were made of. As a sparse product, it
+ * adds in a fixed order on every back end. */
+typedef struct {
+    wm_tensor *x;
+    wm_distinct sources;
+    wm_sparse_product product;
+} scatter;
+
+static void scatter_back(const void *saved, wm_tensor *y) {
+    const scatter *s = saved;
+    wm_sparse_product product = s->product;
+    product.x = y->grad;
+    product.out = wm_grad_rows(s->x, s->sources.values, s->sources.count, &product.add);
+    y->net->backend->sparse_product(&product);
+}
+
+/* Entry i took weight[i] of x's row source[i] into y's row made[i]; NULL stands for 1 and for i. */
+static void record_scatter(wm_tensor *y, wm_tensor *x, int32_t entries, const int32_t *source,
+                           const int32_t *made, const float *weight) {
+    wm_net *net = x->net;
+    wm_distinct sources = wm_distinct_of(net, source, entries);
+    wm_sparse back = wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)sources.count + 2),
+                                          wm_scratch(net, int32_t, entries),
+                                          weight ? wm_scratch(net, float, entries) : NULL,
+                                          sources.count, entries, sources.place, made, weight);
+    WM_RECORD(y, scatter_back,
+              (scatter){x,
+                        sources,
+                        {.matrix = wm_net_place_sparse(net, back),
+                         .target = wm_place_ints(net, sources.values, sources.count)}});
+}
+
+wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count) {
+    wm_tensor *y = wm_new_tensor(x->net, count, x->value.cols);
+    x->net->backend->gather(y->value, x->value, wm_place_ints(x->net, index, count));
+    if (wm_learns(x))
+        record_scatter(y, x, count, index, NULL, NULL);
+    return y;
+}
+
+wm_tensor *wm_propagate_rows(wm_sparse matrix, const int32_t *rows, int32_t count, wm_tensor *x) {
+    wm_net *net = x->net;
+    int32_t *start = wm_scratch(net, int32_t, (size_t)count + 1);
+    start[0] = 0;
+    for (int32_t r = 0; r < count; r++)
+        start[r + 1] = start[r] + (rows[r] < 0 ? 0 : wm_sparse_length(matrix, rows[r]));
+    int32_t entries = start[count];
+    int32_t *source = wm_scratch(net, int32_t, entries), *made = wm_scratch(net, int32_t, entries);
+    float *weight = wm_scratch(net, float, entries);
+    for (int32_t r = 0; r < count; r++)
+        for (int32_t i = start[r]; i < start[r + 1]; i++) {
+            int32_t entry = matrix.start[rows[r]] + i - start[r];
+            source[i] = matrix.index[entry];
+            weight[i] = matrix.weight ? matrix.weight[entry] : 1;
+            made[i] = r;
+        }
+    wm_tensor *y = wm_new_tensor(net, count, x->value.cols);
+    net->backend->sparse_product(&(wm_sparse_product){
+        y->value, x->value, wm_net_place_sparse(net, (wm_sparse){count, start, source, weight})});
+    if (wm_learns(x))
+        record_scatter(y, x, entries, source, made, weight);
+    return y;
+}
+
+typedef struct {
+    wm_tensor *x;
+    wm_sparse symmetric;
+} propagation;
+
+static void propagate_back(const void *saved, wm_tensor *y) {
+    const propagation *p = saved;
+    wm_sparse_product product = {.x = y->grad, .matrix = p->symmetric};
+    product.out = wm_grad_target(p->x, &product.add);
+    y->net->backend->sparse_product(&product);
+}
+
+wm_tensor *wm_propagate(wm_sparse symmetric, wm_tensor *x) {
+    wm_tensor *y = wm_new_tensor(x->net, symmetric.rows, x->value.cols);
+    x->net->backend->sparse_product(&(wm_sparse_product){y->value, x->value, symmetric});
+    if (wm_learns(x))
+        WM_RECORD(y, propagate_back, (propagation){x, symmetric});
+    return y;
+}
+
+typedef struct {
+    wm_tensor **parts;
+    int count;
+} joining;
+
+static void join_back(const void *saved, wm_tensor *y) {
+    const joining *j = saved;
+    for (int32_t i = 0, column = 0; i < j->count; column += j->parts[i++]->value.cols)
+        wm_give_grad(j->parts[i], wm_column_range(y->grad, column, j->parts[i]->value.cols),
+                     y->owns_grad);
+}
+
+wm_tensor *wm_join_all(wm_tensor *const *parts, int count) {
+    wm_net *net = parts[0]->net;
+    joining saved = {wm_scratch(net, wm_tensor *, count), count};
+    int32_t cols = 0;
+    bool learns = false;
+    for (int i = 0; i < count; i++) {
+        g_assert(parts[i]->value.rows == parts[0]->value.rows);
+        saved.parts[i] = parts[i];
+        cols += parts[i]->value.cols;
+        learns |= wm_learns(parts[i]);
+    }
+    wm_tensor *y = wm_new_tensor(net, parts[0]->value.rows, cols);
+    for (int32_t i = 0, column = 0; i < count; column += parts[i++]->value.cols)
+        net->backend->activate(wm_column_range(y->value, column, parts[i]->value.cols),
+                               parts[i]->value, &(wm_unary){.gain = 1});
+    if (learns)
+        WM_RECORD(y, join_back, saved);
+    return y;
+}
