@@ -1,0 +1,42 @@
+#include "common/tool.h"
+#include "graph/infomax.h"
+
+static const wm_option OPTIONS[] = {
+    {"dim", WM_INT, offsetof(wm_infomax_options, dim), "128", "length of each vector", 1,
+     WM_MAX_EMBEDDING_DIM},
+    {"epochs", WM_INT, offsetof(wm_infomax_options, epochs), "100", "steps of training", 0, 1e6},
+    {"batch", WM_INT, offsetof(wm_infomax_options, batch), "2048",
+     "nodes drawn for each step; 0 takes them all, as the paper does"},
+    {"rate", WM_REAL, offsetof(wm_infomax_options, rate), "0.001", "learning rate", 1e-9},
+    {0},
+};
+
+static bool run(wm_call *call, const void *options, GError **error) {
+    const wm_backend *backend = wm_backend_open(call->device, error);
+    wm_dataset data;
+    if (!backend || !wm_call_check_output(call, true, error) || !wm_call_read(call, error))
+        return false;
+    wm_section *dataset = wm_stream_need(&call->input, WM_DATASET, error);
+    wm_section *edges = dataset ? wm_stream_need(&call->input, WM_GRAPH, error) : NULL;
+    wm_graph graph;
+    g_autoptr(wm_section) embedding = wm_call_section(call, WM_EMBEDDING);
+    return edges && wm_dataset_open(dataset, &data, error) &&
+           wm_graph_open(edges, &data, &graph, error) &&
+           wm_infomax_embed(backend, &data, &graph, options, call->seed, embedding, error) &&
+           wm_call_write(call, embedding, error);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
+    static const wm_tool tool = {
+        "dgi-embed",
+        "[STREAM...]",
+        "Learns a vector for each node of a graph by Deep Graph Infomax, from positions and\n"
+        "categories. Reads a dataset and its graph; writes an embedding and, without -o, its "
+        "input.",
+        WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
+        OPTIONS,
+        sizeof(wm_infomax_options),
+        .version_details = wm_backend_details,
+        .run = run};
+    return wm_tool_main(&tool, argv);
+}
