@@ -1,0 +1,71 @@
+#include "model/counts/table.h"
+
+#include "model/counts/shortlist.h"
+
+enum { BLOCK = 256 }; /* rows that a thread counts at a time */
+
+typedef WM_VECTOR(wm_scored) entries;
+
+wm_sparse wm_table_count(int32_t rows, int32_t columns, int32_t keep, wm_row_counter *count,
+                         const void *self) {
+    keep = MIN(keep, INT32_MAX / MAX(rows, 1));
+    int32_t blocks = (rows + BLOCK - 1) / BLOCK, *start = wm_new(int32_t, (size_t)rows + 1);
+    g_autofree entries *found = wm_new(entries, blocks);
+#pragma omp parallel
+    {
+        wm_tally counts = wm_tally_new(columns, 1);
+        wm_shortlist list = {0};
+#pragma omp for schedule(dynamic, BLOCK)
+        for (int32_t row = 0; row < rows; row++) {
+            wm_tally_reset(&counts);
+            count(self, row, &counts);
+            wm_shortlist_fill(&list, &counts);
+            wm_shortlist_cut(&list, keep);
+            start[row + 1] = (int32_t)list.count;
+            for (size_t i = 0; i < list.count; i++)
+                wm_push(&found[row / BLOCK], list.at[i]);
+        }
+        wm_shortlist_clear(&list);
+        wm_tally_clear(&counts);
+    }
+    for (int32_t row = 0; row < rows; row++)
+        start[row + 1] += start[row];
+    int32_t *index = wm_new(int32_t, start[rows]), filled = 0;
+    float *weight = wm_new(float, start[rows]);
+    for (int32_t block = 0; block < blocks; block++) {
+        for (size_t i = 0; i < found[block].count; i++, filled++) {
+            index[filled] = found[block].at[i].id;
+            weight[filled] = found[block].at[i].score;
+        }
+        free(found[block].at);
+    }
+    return (wm_sparse){rows, start, index, weight};
+}
+
+static void count_group(const void *self, int32_t group, wm_tally *counts) {
+    const wm_sparse *groups = self, *matrix = groups + 1;
+    for (int32_t i = groups->start[group]; i < groups->start[group + 1]; i++)
+        wm_table_add_row(*matrix, groups->index[i], 1, counts);
+}
+
+wm_sparse wm_table_merge(wm_sparse groups, wm_sparse matrix, int32_t columns, int32_t keep) {
+    return wm_table_count(groups.rows, columns, keep, count_group, (wm_sparse[]){groups, matrix});
+}
+
+static void count_row(const void *matrix, int32_t row, wm_tally *counts) {
+    wm_table_add_row(*(const wm_sparse *)matrix, row, 1, counts);
+}
+
+wm_sparse wm_table_of(wm_sparse matrix, int32_t columns, int32_t keep) {
+    return wm_table_count(matrix.rows, columns, keep, count_row, &matrix);
+}
+
+wm_sparse wm_get_table(wm_section *section, const char *name, int32_t rows, int32_t columns) {
+    wm_sparse table = wm_get_sparse(section, name, rows, columns);
+    bool positive = table.weight != NULL;
+    for (int32_t i = 0; positive && i < table.start[rows]; i++)
+        positive = table.weight[i] > 0;
+    if (!positive)
+        wm_section_reject(section, name, "lacks a positive weight for each entry");
+    return table;
+}

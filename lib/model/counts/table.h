@@ -1,0 +1,28 @@
+/* Count tables. A table is a weighted wm_sparse whose rows hold only their heaviest entries,
+ * heaviest first, so that reading a row costs a fixed amount however busy its key is. */
+#pragma once
+
+#include "model/counts/tally.h"
+#include "stream/section.h"
+
+/* Adds one row's counts to an untouched tally of width 1. Called from many threads at once. */
+typedef void wm_row_counter(const void *self, int32_t row, wm_tally *counts);
+
+/* These keep at most `keep` entries a row. The caller clears the result. */
+wm_sparse wm_table_count(int32_t rows, int32_t columns, int32_t keep, wm_row_counter *count,
+                         const void *self);
+
+/* Row g sums the rows of `matrix` that row g of `groups` lists. */
+wm_sparse wm_table_merge(wm_sparse groups, wm_sparse matrix, int32_t columns, int32_t keep);
+
+/* The same rows, pruned. */
+wm_sparse wm_table_of(wm_sparse matrix, int32_t columns, int32_t keep);
+
+/* Adds `factor` times a row of any matrix to a tally's first sums. */
+static inline void wm_table_add_row(wm_sparse matrix, int32_t row, float factor, wm_tally *sums) {
+    for (int32_t i = matrix.start[row]; i < matrix.start[row + 1]; i++)
+        wm_tally_add(sums, matrix.index[i], matrix.weight ? factor * matrix.weight[i] : factor);
+}
+
+/* As wm_get_sparse, and every weight is there and positive. */
+wm_sparse wm_get_table(wm_section *section, const char *name, int32_t rows, int32_t columns);
