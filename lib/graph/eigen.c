@@ -163,8 +163,10 @@ float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t ran
         solved = orthonormalise(&s);
         wm_progress("factorising", i + 1, iterations);
     }
-    /* One pass leaves a basis fit for iterating; the second makes it orthonormal. */
-    solved = solved && orthonormalise(&s) && extract_factor(&s, MIN(rank, s.width));
+    /* One pass leaves a basis fit for iterating; with a shift, it takes three to be orthonormal. */
+    for (int pass = 2; solved && pass <= 3; pass++)
+        solved = orthonormalise(&s);
+    solved = solved && extract_factor(&s, MIN(rank, s.width));
     g_autofree float *factor = subspace_finish(&s, rank);
     if (!wm_backend_check(backend, error))
         return NULL;
