@@ -4,7 +4,7 @@
 static const wm_option OPTIONS[] = {
     {"dim", WM_INT, offsetof(wm_infomax_options, dim), "128", "length of each vector", 1,
      WM_MAX_EMBEDDING_DIM},
-    {"epochs", WM_INT, offsetof(wm_infomax_options, epochs), "100", "steps of training", 0, 1e6},
+    {"epochs", WM_INT, offsetof(wm_infomax_options, epochs), "100", "steps of training", 1, 1e6},
     {"batch", WM_INT, offsetof(wm_infomax_options, batch), "2048",
      "nodes drawn for each step; 0 takes them all, as the paper does"},
     {"rate", WM_REAL, offsetof(wm_infomax_options, rate), "0.001", "learning rate", 1e-9},

@@ -110,11 +110,14 @@ static wm_tensor *encode(const infomax *m, wm_sparse around, const int32_t *in_o
     return wm_prelu(wm_add(wm_project(where, m->weight, NULL), what), m->slope);
 }
 
-static void train(const infomax *m, const wm_infomax_options *options, const int32_t *in_order) {
+/* Returns the last step's loss. */
+static double train(const infomax *m, const wm_infomax_options *options, const int32_t *in_order) {
     int32_t items = m->adjacency.rows, batch = options->batch ? MIN(options->batch, items) : items;
     g_autofree int32_t *shuffled = wm_new(int32_t, items);
     g_autofree int32_t *nodes = wm_new(int32_t, batch);
     for (int32_t step = 0; step < options->epochs; step++) {
+        if (step == options->epochs - 1)
+            wm_net_take_loss(m->net);
         wm_net_begin(m->net, true);
         wm_random *random = wm_net_random(m->net);
         wm_permutation(random, shuffled, items);
@@ -131,6 +134,7 @@ static void train(const infomax *m, const wm_infomax_options *options, const int
         wm_net_step(m->net, options->rate, 0);
         wm_progress("training", step + 1, options->epochs);
     }
+    return wm_net_take_loss(m->net);
 }
 
 /* False if a value is not finite. */
@@ -172,8 +176,7 @@ bool wm_infomax_embed(const wm_backend *backend, const wm_dataset *data, const w
     for (int32_t i = 0; i < items; i++)
         in_order[i] = i;
 
-    train(&m, options, in_order);
-    double loss = wm_net_take_loss(net);
+    double loss = train(&m, options, in_order);
     float *vectors = wm_put_embedding(embedding, data, dim);
     wm_section_add_parent(embedding, graph->section);
     for (int32_t first = 0; first < items; first += OUTPUT_ROWS) {
@@ -182,7 +185,10 @@ bool wm_infomax_embed(const wm_backend *backend, const wm_dataset *data, const w
             neighbourhoods(&m, in_order + first, MIN(OUTPUT_ROWS, items - first), in_order);
         wm_read(encode(&m, around, in_order), vectors + (size_t)first * dim);
     }
-    return wm_backend_check(backend, error) &&
-           ((isfinite(loss) && standardise(vectors, items, dim)) ||
-            wm_fail(error, "training diverged: the loss is no longer a number; lower --rate"));
+    if (!wm_backend_check(backend, error))
+        return false;
+    if (!isfinite(loss) || !standardise(vectors, items, dim))
+        return wm_fail(error, "training diverged: the loss is no longer a number; lower --rate");
+    wm_note("%d vectors of %d; final loss %.4f", items, dim, loss);
+    return true;
 }
