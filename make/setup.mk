@@ -8,7 +8,7 @@ CHECK_PACKAGES := g++, git, libcmocka-dev, bats (>= 1.7), jq, time, curl, unzip,
     gnuplot-nox | gnuplot, python3-venv, shellcheck, mandoc, clang, libomp-dev, \
     libclang-rt-dev | libclang-common-14-dev (<< 1:14.0.6), \
     clang-format-14 | clang-format, clang-tidy-14 | clang-tidy
-SLURM_PACKAGES := slurmctld, slurmd, slurm-client, munge
+SLURM_PACKAGES := slurmctld, slurmd, slurm-client, munge, iproute2
 
 comma := ,
 GOALS_BESIDE_SETUP := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
