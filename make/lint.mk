@@ -15,7 +15,7 @@ CLANG_TIDY ?= clang-tidy-14
 TIDY_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=20000
 
 # Each may include only those before it.
-LAYERS := base stream data kernel nn graph eval model
+LAYERS := base stream data kernel nn graph eval model inspect
 
 VENV := $(BUILD)/venv
 $(VENV)/ready: tests/requirements.txt
