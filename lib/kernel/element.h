@@ -216,8 +216,3 @@ WM_ELEMENT float wm_adam_step(wm_adam adam, float value, float grad, float *mean
     return adam.keep * value -
            adam.step_size * *mean / (sqrtf(*square) * adam.square_scale + WM_ADAM_EPSILON);
 }
-
-WM_ELEMENT float wm_within(const float *a, const float *b, float radius) {
-    float x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
-    return x * x + y * y + z * z < radius * radius ? 1 : 0;
-}

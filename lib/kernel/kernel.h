@@ -187,9 +187,7 @@ typedef struct {
     void (*activate_back)(wm_matrix x_grad, wm_matrix out_grad, wm_matrix x, const wm_unary *,
                           float *slope_grad);
     /* Of each row, in place. */
-    void (*log_softmax)(wm_matrix x);
-    /* out[i][j] = 1 if points a[i] and b[j], of 3 coordinates, are closer than `radius`, else 0. */
-    void (*within)(wm_matrix out, wm_matrix a, wm_matrix b, float radius);
+    void (*softmax)(wm_matrix x);
 
     /* Each backward kernel takes the struct as its forward kernel left it. */
     void (*recur)(const wm_recurrence *);

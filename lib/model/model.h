@@ -9,8 +9,11 @@
 
 typedef struct wm_fits wm_fits; /* see model/fit.h */
 
+typedef struct wm_model_type wm_model_type;
+
 /* What a model learns from. All is borrowed. */
 typedef struct {
+    const wm_model_type *type;
     const wm_backend *backend;
     uint64_t seed;
     wm_task task;
@@ -20,8 +23,6 @@ typedef struct {
     const wm_embedding *embedding; /* likewise */
     wm_fits *fits;
 } wm_training;
-
-typedef struct wm_model_type wm_model_type;
 
 /* A trained model: a view of a model section. */
 typedef struct {
@@ -57,11 +58,16 @@ struct wm_model_type {
                   GError **error);
     wm_answerer *answer;
     void (*close)(void *scorer);
+
+    const struct wm_architecture *architecture; /* for model/network.h's models alone */
 };
 
 /* Every model, ended by NULL. The first is the default. */
 extern const wm_model_type *const WM_MODEL_TYPES[];
 const wm_model_type *wm_model_type_named(const char *name);
+
+/* Adds the fields that every model has. `data` holds what it was trained on. */
+void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task);
 
 bool wm_model_open(wm_section *section, wm_model *model, GError **error);
 

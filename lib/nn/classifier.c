@@ -6,7 +6,7 @@
 static const double SAMPLING_POWER = 0.5;
 
 wm_sampler wm_sampler_new(const int32_t *frequency, int32_t classes, int32_t draws) {
-    if (draws == 0 || draws >= classes)
+    if (draws == 0 || draws >= classes / 2)
         return (wm_sampler){classes};
     double *cumulative = wm_new(double, (size_t)classes + 1);
     for (int32_t c = 0; c < classes; c++)

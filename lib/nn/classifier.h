@@ -12,8 +12,8 @@ typedef struct {
     double *cumulative; /* [classes + 1] expected draws of the classes before each */
 } wm_sampler;
 
-/* Draws about `draws` classes, the more frequent more often. With 0 draws, or about as many as
- * there are classes, it stands for the full softmax. */
+/* Draws about `draws` classes, the more frequent more often. With 0 draws, or half as many as there
+ * are classes or more, it stands for the full softmax. */
 wm_sampler wm_sampler_new(const int32_t *frequency, int32_t classes, int32_t draws);
 void wm_sampler_clear(wm_sampler *sampler);
 

@@ -36,6 +36,10 @@ const wm_backend *wm_net_backend(const wm_net *net) {
     return net->backend;
 }
 
+uint64_t wm_net_seed(const wm_net *net) {
+    return net->seed;
+}
+
 void wm_net_begin(wm_net *net, bool training) {
     net->training = training;
     net->random = wm_random_new(net->seed, net->steps);

@@ -35,6 +35,7 @@ void wm_net_free(wm_net *net);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_net, wm_net_free)
 
 const wm_backend *wm_net_backend(const wm_net *net);
+uint64_t wm_net_seed(const wm_net *net);
 
 /* Parameters */
 

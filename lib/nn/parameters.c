@@ -104,7 +104,7 @@ static void save_array(const wm_backend *backend, wm_section *section, const cha
 
 static void restore_array(const wm_backend *backend, wm_section *section, const char *field,
                           float *array, size_t count) {
-    const float *values = wm_get(section, field, WM_F32, count);
+    const float *values = wm_get_floats(section, field, count);
     if (values)
         backend->upload(array, values, count * sizeof *array);
 }

@@ -269,3 +269,14 @@ bool wm_reader_rest(wm_reader *reader, wm_section *section, GError **error) {
             return false;
     return true;
 }
+
+bool wm_reader_skip(wm_reader *reader, wm_section *section, GError **error) {
+    while (!wm_section_ended(section)) {
+        if (!peek_content(reader, error))
+            return false;
+        if (g_str_equal(reader->next.type, WM_DIGEST_TYPE))
+            return read_digest(reader, section, error);
+        consume(reader);
+    }
+    return true;
+}

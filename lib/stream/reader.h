@@ -28,6 +28,9 @@ bool wm_reader_page(wm_reader *reader, wm_section *section, GError **error);
 /* Adds all the remaining fields, and checks the digest. */
 bool wm_reader_rest(wm_reader *reader, wm_section *section, GError **error);
 
+/* Checks the rest of the section, and keeps none of it. */
+bool wm_reader_skip(wm_reader *reader, wm_section *section, GError **error);
+
 static inline bool wm_section_ended(const wm_section *section) {
     return section->digest[0] != '\0';
 }

@@ -23,14 +23,24 @@ wm_section *wm_section_new(wm_kind kind, const char *tool) {
     return section;
 }
 
-void wm_section_drop_fields(wm_section *section) {
+void wm_section_remove(wm_section *section, const char *prefix) {
+    size_t left = 0;
     for (size_t i = 0; i < section->fields.count; i++) {
-        free(section->fields.at[i].name);
-        free(section->fields.at[i].data);
+        wm_field field = section->fields.at[i];
+        if (g_str_has_prefix(field.name, prefix)) {
+            free(field.name);
+            free(field.data);
+        } else {
+            section->fields.at[left++] = field;
+        }
     }
-    for (size_t i = 0; i < section->kept.count; i++)
-        free(section->kept.at[i]);
-    section->fields.count = section->kept.count = 0;
+    section->fields.count = left;
+}
+
+void wm_section_drop_fields(wm_section *section) {
+    wm_section_remove(section, "");
+    while (section->kept.count > 0)
+        free(section->kept.at[--section->kept.count]);
 }
 
 void wm_section_free(wm_section *section) {

@@ -67,6 +67,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_section, wm_section_free)
 /* Frees the arrays and keeps the header, ready for the next page. */
 void wm_section_drop_fields(wm_section *section);
 
+/* Frees the fields whose names begin so. */
+void wm_section_remove(wm_section *section, const char *prefix);
+
 /* Takes malloc'ed memory, such as an index derived from the fields, and frees it with them. */
 void *wm_section_keep(wm_section *section, void *memory);
 

@@ -131,22 +131,6 @@ void cpu_activate_back(wm_matrix x_grad, wm_matrix out_grad, wm_matrix x, const 
     }
 }
 
-void cpu_within(wm_matrix out, wm_matrix a, wm_matrix b, float radius) {
-    /* Coordinate by coordinate, so that the loop over b is vectorised. */
-    wm_matrix axes = {cpu_scratch(FOR_SHARING, 3 * (size_t)b.rows), 3, b.rows, b.rows};
-    for (int32_t j = 0; j < b.rows; j++)
-        for (int axis = 0; axis < 3; axis++)
-            wm_row(axes, axis)[j] = wm_row(b, j)[axis];
-#pragma omp parallel for if (size_of(out) > PARALLEL_WORK)
-    for (int32_t i = 0; i < out.rows; i++) {
-        float *restrict near = wm_row(out, i);
-        const float from[3] = {wm_row(a, i)[0], wm_row(a, i)[1], wm_row(a, i)[2]};
-        const float *x = wm_row(axes, 0), *y = wm_row(axes, 1), *z = wm_row(axes, 2);
-        for (int32_t j = 0; j < out.cols; j++)
-            near[j] = wm_within(from, (const float[]){x[j], y[j], z[j]}, radius);
-    }
-}
-
 static void update_span(const wm_update *update, size_t first, size_t count, wm_adam adam) {
     float *value = update->value + first, *grad = update->grad + first;
     float *mean = update->mean + first, *square = update->square + first;

@@ -47,15 +47,10 @@ static float softmax(float *y, const float *x, int32_t count) {
     return largest + logf(sum);
 }
 
-void cpu_log_softmax(wm_matrix x) {
+void cpu_softmax(wm_matrix x) {
 #pragma omp parallel for if (size_of(x) > PARALLEL_WORK / 4)
-    for (int32_t r = 0; r < x.rows; r++) {
-        float *row = wm_row(x, r), largest = cpu_largest(row, x.cols);
-        float log_sum =
-            logf(cpu_exponentiate(cpu_scratch(FOR_KERNEL, x.cols), row, largest, x.cols));
-        for (int32_t c = 0; c < x.cols; c++)
-            row[c] = row[c] - largest - log_sum;
-    }
+    for (int32_t r = 0; r < x.rows; r++)
+        softmax(wm_row(x, r), wm_row(x, r), x.cols);
 }
 
 /* One column's values, which a stride may have spread out, in one piece. */

@@ -1,0 +1,123 @@
+#include "model/network.h"
+
+#include "model/dense.h"
+#include "model/popularity.h"
+#include "model/validation.h"
+
+/* Queries are scored in parts: few enough that the scores stay in the cache, and enough to repay
+ * reading the output layer. */
+enum { SCORES_AT_ONCE = 1 << 21, LEAST_QUERIES_AT_ONCE = 64, MOST_QUERIES_AT_ONCE = 256 };
+
+void *wm_network_keep(wm_network *network, void *memory) {
+    wm_push(&network->kept, memory);
+    return memory;
+}
+
+wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix) {
+    wm_network_keep(network, (void *)matrix.start);
+    wm_network_keep(network, (void *)matrix.index);
+    wm_network_keep(network, (void *)matrix.weight);
+    return matrix;
+}
+
+int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training) {
+    if (network->training)
+        wm_put_int(network->section, name, in_training);
+    return (int32_t)wm_get_int(network->section, name, 1, 1 << 16);
+}
+
+void wm_network_close(void *self) {
+    wm_network *network = self;
+    wm_net_free(network->net);
+    wm_sampler_clear(&network->sampler);
+    for (size_t i = 0; i < network->kept.count; i++)
+        free(network->kept.at[i]);
+    free(network->kept.at);
+    free(network);
+}
+
+static wm_network *build(wm_network base, GError **error) {
+    base.items = base.data->known_items;
+    base.classes = base.task == WM_LINK ? base.actors : base.items;
+    wm_network *network = wm_alloc(1, base.architecture->size);
+    *network = base;
+    if (base.architecture->build(network, error) && wm_section_check(base.section, error))
+        return network;
+    wm_network_close(network);
+    return NULL;
+}
+
+wm_network *wm_network_new(const wm_training *training, const void *options, wm_section *model,
+                           GError **error) {
+    const wm_dataset *data = training->data;
+    wm_network *network =
+        build((wm_network){training->type->architecture, options, training, model, data,
+                           training->task, training->known_time, data->actors.count,
+                           .net = wm_net_new(training->backend, training->seed)},
+              error);
+    if (network) {
+        g_autofree int32_t *frequency = wm_popularity_counts(data, training->task);
+        network->sampler = wm_sampler_new(frequency, network->classes,
+                                          ((const wm_network_options *)options)->negatives);
+    }
+    return network;
+}
+
+void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
+                      GError **error) {
+    g_autofree char *prefix = g_strconcat(model->type->name, "/", NULL);
+    return build((wm_network){model->type->architecture, model->options, NULL, model->section, data,
+                              model->task, model->known_time, model->actors.count,
+                              .net = wm_net_load(backend, model->section, prefix)},
+                 error);
+}
+
+void wm_network_answer(void *self, const wm_request *request) {
+    wm_network *network = self;
+    int32_t step =
+        CLAMP(SCORES_AT_ONCE / network->classes, LEAST_QUERIES_AT_ONCE, MOST_QUERIES_AT_ONCE);
+    step = MIN(step, INT32_MAX / network->classes);
+    for (int32_t first = 0; first < request->count; first += step) {
+        wm_request part = wm_request_part(request, first, MIN(step, request->count - first));
+        wm_net_begin(network->net, false);
+        wm_answer_dense(network->architecture->score(network, &part), &part);
+    }
+}
+
+typedef struct {
+    wm_network *network;
+    wm_validation *validation;
+} learning;
+
+static void batch_loss(void *self, const int32_t *batch, int32_t count) {
+    wm_network *network = ((learning *)self)->network;
+    network->architecture->loss(network, batch, count);
+}
+
+static double validate(void *self) {
+    learning *l = self;
+    return wm_validation_mrr(l->validation, wm_network_answer, l->network);
+}
+
+bool wm_network_train(const wm_training *training, const void *options, wm_section *model,
+                      GError **error) {
+    wm_network *network = wm_network_new(training, options, model, error);
+    if (!network)
+        return false;
+    g_autoptr(wm_validation) validation = wm_validation_new(training);
+    wm_learner learner = {training->type->name,
+                          network->net,
+                          ((const wm_network_options *)options)->fit,
+                          .examples = network->examples,
+                          .self = &(learning){network, validation},
+                          .loss = batch_loss,
+                          .validate = validation ? validate : NULL};
+    bool trained = network->examples
+                       ? wm_fit(training->fits, &learner, model, error)
+                       : wm_fail(error,
+                                 "%s has nothing to learn from: no user or cascade has two "
+                                 "training events",
+                                 learner.name);
+    wm_network_close(network);
+    return trained;
+}

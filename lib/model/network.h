@@ -1,0 +1,73 @@
+/* A model that is one network with a score for every class. It supplies its parameters and its
+ * forward pass; training, validation, saving, loading and ranking are the same for all. */
+#pragma once
+
+#include "model/fit.h"
+#include "nn/classifier.h"
+
+/* The first member of a network's options, named `common`. */
+typedef struct {
+    wm_fit_options fit;
+    int32_t dim, negatives;
+    double dropout;
+} wm_network_options;
+
+// clang-format off
+#define WM_NETWORK_OPTIONS(epochs, rate, dim_, dropout_, negatives_)                               \
+    WM_FIT_OPTIONS(wm_network_options, epochs, "16", rate, "0"),                                   \
+    {"dim", WM_INT, offsetof(wm_network_options, dim), dim_, "width of the states", 1, 4096},      \
+    {"dropout", WM_REAL, offsetof(wm_network_options, dropout), dropout_,                          \
+     "share of values dropped in training", 0, 0.99},                                              \
+    {"negatives", WM_INT, offsetof(wm_network_options, negatives), negatives_,                     \
+     "classes sampled for a step's softmax; 0, or half of them or more, for all"}
+// clang-format on
+
+/* The first member of a network's own struct, named `base`. */
+typedef struct {
+    const struct wm_architecture *architecture;
+    const void *options;
+    const wm_training *training; /* NULL once loaded */
+    wm_section *section;         /* to fill in training, and otherwise to read */
+    const wm_dataset *data;
+    wm_task task;
+    bool known_time;
+    int32_t actors, items, classes; /* the model's */
+    wm_net *net;
+    wm_sampler sampler;
+    int32_t examples; /* in training, `build` sets this */
+    WM_VECTOR(void *) kept;
+} wm_network;
+
+typedef struct wm_architecture {
+    size_t size; /* of the network's own struct */
+    /* Declares the parameters and indexes the data, for training and for ranking alike. */
+    bool (*build)(void *self, GError **error);
+    void (*loss)(void *self, const int32_t *examples, int32_t count);
+    /* [queries x classes] probabilities. It marks the queries in which nothing is known. */
+    wm_tensor *(*score)(void *self, const wm_request *request);
+} wm_architecture;
+
+/* Takes malloc'ed memory, and frees it with the network. */
+void *wm_network_keep(wm_network *network, void *memory);
+wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix);
+
+/* A size that the options do not give: stored in training, and read back otherwise. */
+int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training);
+
+/* A network ready to be trained. Close it with wm_network_close. */
+wm_network *wm_network_new(const wm_training *training, const void *options, wm_section *model,
+                           GError **error);
+
+bool wm_network_train(const wm_training *training, const void *options, wm_section *model,
+                      GError **error);
+void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
+                      GError **error);
+wm_answerer wm_network_answer;
+void wm_network_close(void *self);
+
+/* The last members of a wm_model_type, for a network whose struct is `type`. */
+#define WM_NETWORK(type, build, loss, score)                                         \
+    .train = wm_network_train, .open = wm_network_open, .answer = wm_network_answer, \
+    .close = wm_network_close, .architecture = &(const wm_architecture) {            \
+        sizeof(type), build, loss, score                                             \
+    }

@@ -1,0 +1,12 @@
+#include "model/model.h"
+
+extern const wm_model_type WM_GTUL, WM_CLSR, WM_CF_ADNN, WM_STT;
+
+const wm_model_type *const WM_MODEL_TYPES[] = {&WM_GTUL, &WM_CLSR, &WM_CF_ADNN, &WM_STT, NULL};
+
+const wm_model_type *wm_model_type_named(const char *name) {
+    for (const wm_model_type *const *type = WM_MODEL_TYPES; *type; type++)
+        if (!g_strcmp0((*type)->name, name))
+            return *type;
+    return NULL;
+}

@@ -1,0 +1,105 @@
+#include "model/train.h"
+
+#include "base/progress.h"
+#include "model/checkpoint.h"
+
+static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GError **error) {
+    g_auto(GStrv) tasks = g_strsplit(WM_TASK_NAMES, "|", -1);
+    if (!(plan->type->tasks[data->domain] & 1U << plan->task))
+        return wm_fail(error, "%s cannot do the task '%s' on %s; see seqtrain(1) for what can",
+                       plan->type->name, tasks[plan->task],
+                       data->domain == WM_CHECKINS ? "check-ins" : "cascades");
+    if (data->anonymous)
+        return wm_fail(error, "the dataset has no users to learn from; it can only be ranked");
+    if (plan->task == WM_LINK && !data->has_trips)
+        return wm_fail(error, "linking needs trips, and so a time or a trip column");
+    if (plan->known_time && (!data->time || plan->task != WM_NEXT))
+        return wm_fail(error, "--known-time needs the task 'next' and a table with times");
+    if (!plan->refit && !memchr(data->split, WM_TRAIN, data->event_count))
+        return wm_fail(error, "the dataset has no training events; check segment's split");
+    if (plan->known_time && !(plan->type->traits & WM_USES_TIME))
+        wm_note("%s makes no use of --known-time", plan->type->name);
+    return true;
+}
+
+/* With its options, so that an ablation upstream shows in the model and in what is ranked by it. */
+static void add_source(wm_section *model, const wm_section *source) {
+    wm_section_add_parent(model, source);
+    for (int i = 0; i < source->options.count; i++) {
+        const char *name = source->options.at[i].name;
+        g_autofree char *full = g_strdup_printf("%s.%.100s", WM_KINDS[source->kind].name, name);
+        if (!g_str_equal(name, "seed"))
+            wm_settings_set(&model->options, full, wm_settings_get(&source->options, name));
+    }
+}
+
+typedef struct {
+    wm_dataset data;
+    wm_graph graph;
+    wm_embedding embedding;
+} sources;
+
+static bool open_sources(const wm_stream *input, sources *from, wm_training *training,
+                         wm_section *model, GError **error) {
+    unsigned traits = training->type->traits;
+    wm_section *dataset = wm_stream_need(input, WM_DATASET, error);
+    wm_section *graph = NULL, *embedding = NULL;
+    if (!dataset || !wm_dataset_open(dataset, &from->data, error) ||
+        (traits & WM_USES_GRAPH && !wm_stream_find(input, WM_GRAPH, &graph, error)) ||
+        (traits & WM_USES_EMBEDDING && !wm_stream_find(input, WM_EMBEDDING, &embedding, error)) ||
+        (graph && !wm_graph_open(graph, &from->data, &from->graph, error)) ||
+        (embedding && !wm_embedding_open(embedding, &from->data, &from->embedding, error)))
+        return false;
+    wm_section_add_parent(model, dataset);
+    if (graph) {
+        training->graph = &from->graph;
+        add_source(model, graph);
+    }
+    if (embedding) {
+        training->embedding = &from->embedding;
+        add_source(model, embedding);
+    }
+    return true;
+}
+
+static wm_dataset with_validation(const wm_dataset *data) {
+    wm_dataset held_out = *data;
+    if (memchr(data->split, WM_VALID, data->event_count))
+        return held_out;
+    if (wm_dataset_hold_out(data, &held_out))
+        wm_note("no validation split: holding out the latest tenth of training");
+    return held_out;
+}
+
+static bool train_on(const wm_training_plan *plan, wm_training training, wm_dataset data,
+                     wm_section *model, GError **error) {
+    training.data = &data;
+    return plan->type->train(&training, plan->options, model, error);
+}
+
+bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *model,
+              GError **error) {
+    sources from;
+    wm_training training = {plan->type, plan->backend, plan->seed, plan->task, plan->known_time};
+    if (!open_sources(input, &from, &training, model, error) ||
+        !check_task(plan, &from.data, error))
+        return false;
+    g_autoptr(wm_fits) fits = training.fits =
+        wm_fits_open(plan->checkpoint, plan->stop, model, error);
+    if (!fits)
+        return false;
+
+    /* A model that only counts has no epoch to choose, and so no use for validation. */
+    bool chooses_epochs = wm_options_find(plan->type->options, "epochs");
+    if (plan->refit && chooses_epochs) {
+        g_autoptr(wm_section) trial = wm_section_new(WM_MODEL, model->tool);
+        if (!train_on(plan, training, with_validation(&from.data), trial, error))
+            return false;
+        fits->trials = fits->begun;
+        wm_note("refitting on all the data");
+    }
+    wm_dataset data = plan->refit ? wm_dataset_unsplit(&from.data) : from.data;
+    wm_model_describe(model, &data, plan->task);
+    return train_on(plan, training, chooses_epochs && !plan->refit ? with_validation(&data) : data,
+                    model, error);
+}
