@@ -132,6 +132,10 @@ static void move_arrays(const wm_net *net, wm_section *section, const char *pref
 
 void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser) {
     move_arrays(net, section, prefix, optimiser, save_array);
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        g_autofree char *cols = g_strconcat(prefix, net->parameters.at[i]->name, ".cols", NULL);
+        wm_put_int(section, cols, net->parameters.at[i]->tensor.value.cols);
+    }
     g_autofree char *steps = g_strconcat(prefix, "/steps", NULL);
     if (optimiser)
         wm_put_int(section, steps, net->steps);
