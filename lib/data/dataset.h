@@ -16,6 +16,8 @@ typedef enum { WM_TRAIN, WM_VALID, WM_TEST } wm_split;
 #define WM_TIME_LIMIT 1e12
 enum { WM_OFFSET_LIMIT = 24 * 60 };
 
+#define WM_EARTH_RADIUS 6371004.0 /* metres */
+
 /* What is known of the items before any event. */
 typedef struct {
     wm_names names;

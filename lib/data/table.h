@@ -9,6 +9,10 @@
 
 enum { WM_LINE_LIMIT = 1 << 25, WM_QUOTED_LIMIT = 1 << 20, WM_COLUMN_LIMIT = 10000 };
 
+/* In order of trust: a file with semicolons may well hold commas, and any file spaces. */
+#define WM_SEPARATORS "\t;|, "
+#define WM_SEPARATOR_NAMES "tab|semicolon|pipe|comma|space"
+
 /* What a column is for. Headings match by their letters and digits alone, in any case, and up to
  * any ':' or '('. Here they have spaces between them, and those after a '|' fit less well. */
 typedef struct {
@@ -18,12 +22,12 @@ typedef struct {
 
 typedef enum {
     WM_WITH_HEADER,  /* the row that fits the most roles or, if none does, the first full one */
-    WM_MAYBE_HEADER, /* only a row that fits two roles */
+    WM_MAYBE_HEADER, /* the first full row, only if it fits two roles */
     WM_RAGGED,       /* no header, and rows of any length; the separator must be given */
 } wm_table_shape;
 
 typedef struct {
-    const wm_role *roles; /* ended by {0} */
+    const wm_role *roles; /* ended by {0}; used only while opening */
     wm_table_shape shape;
     const char *encoding; /* a name for iconv; NULL leaves the bytes as they are */
     char separator;       /* 0 to find it */

@@ -91,6 +91,14 @@ void wm_vocabulary_add(wm_vocabulary *vocabulary, const wm_keyed_name *names, si
     }
 }
 
+int32_t wm_vocabulary_add_text(wm_vocabulary *vocabulary, const char *text) {
+    wm_keyed_name name;
+    int32_t number;
+    wm_name_key(wm_cell_of(text), &name);
+    wm_vocabulary_add(vocabulary, &name, 1, &number);
+    return number;
+}
+
 /* Sorts names that agree in their first `depth` bytes, by eight more at a time. */
 static void sort_names(const char *const *names, int32_t *order, uint64_t *keys, size_t count,
                        size_t depth) {

@@ -36,6 +36,9 @@ const char *wm_name_key(wm_cell cell, wm_keyed_name *name);
 void wm_vocabulary_add(wm_vocabulary *vocabulary, const wm_keyed_name *names, size_t count,
                        int32_t *numbers);
 
+/* For a name of our own making. Returns its number. */
+int32_t wm_vocabulary_add_text(wm_vocabulary *vocabulary, const char *text);
+
 /* Ends the adding. Returns each name's new number by its old; the caller frees that. */
 int32_t *wm_vocabulary_sort(wm_vocabulary *vocabulary);
 

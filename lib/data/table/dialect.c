@@ -5,9 +5,6 @@
 
 enum { SAMPLE_ROWS = 100, ROWS_UNDER_HEADER = 3 };
 
-/* In order of trust: a file with semicolons may well hold commas, and any file spaces. */
-static const char SEPARATORS[] = "\t;|, ";
-
 typedef struct {
     int count, filled, roles;
     size_t start, end; /* in the block */
@@ -157,17 +154,19 @@ static int count_comments(const outline *shape, const wm_bytes *lines) {
 }
 
 bool wm_table_find_dialect(wm_table *table, const wm_bytes *lines, size_t *body, GError **error) {
-    int count = table->format.separator ? 1 : (int)strlen(SEPARATORS);
+    int count = table->format.separator ? 1 : (int)strlen(WM_SEPARATORS);
     g_autofree outline *shapes = g_new0(outline, count);
     for (int i = 0; i < count; i++) {
-        shapes[i].separator = table->format.separator ?: SEPARATORS[i];
+        shapes[i].separator = table->format.separator ?: WM_SEPARATORS[i];
         draw_outline(&shapes[i], lines, table->format.roles);
     }
     const outline *shape = most_regular(shapes, count);
-    int header = find_known_header(shapes, count, &shape);
+    int header =
+        table->format.shape == WM_WITH_HEADER ? find_known_header(shapes, count, &shape) : -1;
     if (!shape->count)
         return wm_fail(error, "the file is empty");
-    if (header < 0 && table->format.shape == WM_WITH_HEADER)
+    if (header < 0 &&
+        (table->format.shape == WM_WITH_HEADER || shape->rows[first_full_row(shape)].roles >= 2))
         header = first_full_row(shape);
 
     table->format.separator = shape->separator;

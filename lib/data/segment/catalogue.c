@@ -1,0 +1,82 @@
+/* Gives each item the commonest of its events' values. A tie goes to the least value, so the order
+ * of the rows does not matter. */
+#include "base/progress.h"
+#include "base/sort.h"
+#include "data/segment/stages.h"
+
+static const uint64_t UNKNOWN = WM_NOWHERE;
+
+/* Category -1 widens to UNKNOWN. */
+static inline uint64_t value_of(const wm_log *log, bool of_category, int32_t event) {
+    return of_category ? (uint64_t)(int64_t)log->category[event] : log->position[event];
+}
+
+static uint64_t commonest(uint64_t *values, int32_t count) {
+    wm_sort_keys(values, NULL, count);
+    uint64_t best = UNKNOWN;
+    for (int32_t start = 0, end = 0, most = 0; start < count; start = end) {
+        while (end < count && values[end] == values[start])
+            end++;
+        if (values[start] != UNKNOWN && end - start > most) {
+            most = end - start;
+            best = values[start];
+        }
+    }
+    return best;
+}
+
+static void settle_disputes(const wm_log *log, bool of_category, const bool *disputed,
+                            uint64_t *chosen) {
+    g_autofree int32_t *item = wm_new(int32_t, log->count);
+    for (int32_t e = 0; e < log->count; e++)
+        item[e] = disputed[log->item[e]] ? log->item[e] : -1;
+    g_auto(wm_sparse) events =
+        wm_sparse_group(log->items.names.count, log->count, item, NULL, NULL);
+#pragma omp parallel for schedule(dynamic, 256) if (log->count > WM_MANY_EVENTS)
+    for (int32_t i = 0; i < events.rows; i++) {
+        int32_t count = wm_sparse_length(events, i);
+        if (!count)
+            continue;
+        g_autofree uint64_t *values = wm_new(uint64_t, count);
+        for (int32_t k = 0; k < count; k++)
+            values[k] = value_of(log, of_category, wm_sparse_row(events, i)[k]);
+        chosen[i] = commonest(values, count);
+    }
+}
+
+static uint64_t *choose_values(const wm_log *log, bool of_category) {
+    size_t items = log->items.names.count;
+    uint64_t *chosen = memset(wm_new(uint64_t, items), 0xff, items * sizeof *chosen);
+    g_autofree bool *disputed = wm_new(bool, items);
+    int32_t disputes = 0;
+    for (int32_t e = 0; e < log->count; e++) {
+        uint64_t value = value_of(log, of_category, e);
+        int32_t item = log->item[e];
+        if (chosen[item] == UNKNOWN) {
+            chosen[item] = value;
+        } else if (value != chosen[item] && value != UNKNOWN && !disputed[item]) {
+            disputed[item] = true;
+            disputes++;
+        }
+    }
+    if (disputes) {
+        settle_disputes(log, of_category, disputed, chosen);
+        wm_note("venues with several %s, given the commonest: %d",
+                of_category ? "categories" : "coordinates", disputes);
+    }
+    return chosen;
+}
+
+void wm_make_catalogue(wm_log *log) {
+    if (log->position) {
+        wm_position *chosen = choose_values(log, false);
+        free(log->position);
+        log->position = chosen;
+    }
+    if (log->category) {
+        g_autofree uint64_t *chosen = choose_values(log, true);
+        log->category = wm_resize(log->category, log->items.names.count, sizeof *log->category);
+        for (int32_t i = 0; i < log->items.names.count; i++)
+            log->category[i] = (int32_t)chosen[i];
+    }
+}

@@ -1,0 +1,129 @@
+/* Each filter marks the events that it would drop, given the threshold that its option sets. */
+#include "base/progress.h"
+#include "base/random.h"
+#include "base/sort.h"
+#include "data/segment/stages.h"
+
+#include <xxhash.h>
+
+typedef struct {
+    const char *name;
+    void (*mark)(const wm_plan *plan, wm_log *log, int32_t threshold, bool *dropped);
+    int32_t threshold; /* 0 if the filter is off */
+    int32_t dropped;
+} filter;
+
+/* An item's later events within a run: a whole cascade, or one user's check-ins at one time. */
+static void mark_repeats(G_GNUC_UNUSED const wm_plan *plan, wm_log *log,
+                         G_GNUC_UNUSED int32_t threshold, bool *dropped) {
+    g_autofree int32_t *seen_in = wm_new(int32_t, log->items.names.count);
+    bool by_time = log->domain == WM_CHECKINS && log->time;
+    for (int32_t e = 0, run = 0; e < log->count; e++) {
+        run += wm_log_starts_actor(log, e) || (by_time && log->time[e] != log->time[e - 1]);
+        dropped[e] = seen_in[log->item[e]] == run;
+        seen_in[log->item[e]] = run;
+    }
+}
+
+static void mark_rare(const wm_log *log, const int32_t *key, int32_t keys, int32_t least,
+                      bool *dropped) {
+    g_autofree int32_t *count = wm_new(int32_t, keys);
+    for (int32_t e = 0; e < log->count; e++)
+        count[key[e]]++;
+    for (int32_t e = 0; e < log->count; e++)
+        dropped[e] = count[key[e]] < least;
+}
+
+static void mark_rare_users(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+                            bool *dropped) {
+    mark_rare(log, wm_log_user(log), wm_log_users(log).count, least, dropped);
+}
+
+static void mark_rare_items(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+                            bool *dropped) {
+    mark_rare(log, log->item, log->items.names.count, least, dropped);
+}
+
+static void mark_short_sequences(const wm_plan *plan, wm_log *log, int32_t least, bool *dropped) {
+    wm_cut_log(plan, log);
+    mark_rare(log, log->sequence, log->sequence_count, least, dropped);
+}
+
+static void mark_narrow_users(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+                              bool *dropped) {
+    g_autofree int32_t *distinct = wm_new(int32_t, log->actors.names.count);
+    g_autofree int32_t *visitor =
+        wm_new(int32_t, log->items.names.count); /* the latest, plus one */
+    for (int32_t e = 0; e < log->count; e++) {
+        distinct[log->actor[e]] += visitor[log->item[e]] != log->actor[e] + 1;
+        visitor[log->item[e]] = log->actor[e] + 1;
+    }
+    for (int32_t e = 0; e < log->count; e++)
+        dropped[e] = distinct[log->actor[e]] < least;
+}
+
+/* By a hash of the name, so that a larger sample holds a smaller one. */
+static void mark_unsampled(const wm_plan *plan, wm_log *log, int32_t wanted, bool *dropped) {
+    wm_names names = wm_log_users(log);
+    const int32_t *user = wm_log_user(log);
+    g_autofree bool *left_out = wm_new(bool, names.count);
+    g_autofree uint64_t *lot = wm_new(uint64_t, names.count);
+    g_autofree int32_t *drawn = wm_new(int32_t, names.count);
+    int32_t count = 0;
+    for (int32_t e = 0; e < log->count; e++)
+        left_out[user[e]] = true;
+    for (int32_t u = 0; u < names.count; u++)
+        if (left_out[u]) {
+            lot[count] = XXH64(names.at[u], strlen(names.at[u]), plan->options->seed);
+            drawn[count++] = u;
+        }
+    wm_sort_keys(lot, drawn, count);
+    for (int32_t i = 0; i < MIN(wanted, count); i++)
+        left_out[drawn[i]] = false;
+    for (int32_t e = 0; e < log->count; e++)
+        dropped[e] = left_out[user[e]];
+}
+
+static bool apply(filter *rule, const wm_plan *plan, wm_log *log, GError **error) {
+    if (!rule->threshold)
+        return true;
+    g_autofree bool *dropped = wm_new(bool, log->count);
+    rule->mark(plan, log, rule->threshold, dropped);
+    rule->dropped += wm_log_drop(log, dropped);
+    return log->count || wm_fail(error, "%s %d leaves no events", rule->name, rule->threshold);
+}
+
+static bool apply_until_stable(filter *rules, int count, const wm_plan *plan, wm_log *log,
+                               GError **error) {
+    for (int32_t before = -1; before != log->count;) {
+        before = log->count;
+        for (int i = 0; i < count; i++)
+            if (!apply(&rules[i], plan, log, error))
+                return false;
+    }
+    return true;
+}
+
+bool wm_filter_log(const wm_plan *plan, wm_log *log, GError **error) {
+    const wm_segment_options *options = plan->options;
+    bool cascades = log->domain == WM_CASCADES;
+    enum { REPEATS, FIRST_MINIMUM, MINIMUMS = 4, SAMPLE = FIRST_MINIMUM + MINIMUMS };
+    filter rules[] = {
+        {cascades ? "keeping each user's first in a cascade" : "--dedupe", mark_repeats,
+         cascades || options->dedupe},
+        {"--min-item", mark_rare_items, options->min_item},
+        {"--min-user", mark_rare_users, options->min_user},
+        {"--min-distinct", mark_narrow_users, options->min_distinct},
+        {"--min-length", mark_short_sequences, options->min_length},
+        {"--sample-users", mark_unsampled, options->sample_users},
+    };
+    bool kept = apply(&rules[REPEATS], plan, log, error) &&
+                apply_until_stable(rules + FIRST_MINIMUM, MINIMUMS, plan, log, error) &&
+                apply(&rules[SAMPLE], plan, log, error) &&
+                (!rules[SAMPLE].dropped ||
+                 apply_until_stable(rules + FIRST_MINIMUM, MINIMUMS, plan, log, error));
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (rules[i].dropped)
+            wm_note("events dropped by %s: %d", rules[i].name, rules[i].dropped);
+    return kept;
+}

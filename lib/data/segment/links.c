@@ -1,0 +1,107 @@
+/* Reads a table of friendships, or of who follows whom. */
+#include "base/progress.h"
+#include "data/segment/fields.h"
+#include "data/segment/stages.h"
+
+enum { FOLLOWER, FOLLOWED, USER };
+
+static const wm_role ROLES[] = {
+    [FOLLOWER] = {"follower", "follower followerid|source sourceid src from fromid fromuser user1 "
+                              "userid1 user1id usera node1 u"},
+    [FOLLOWED] = {"followed", "followed followedid followee followeeid follows followsid following "
+                              "followingid friend friendid|target targetid dst to toid touser "
+                              "user2 userid2 user2id userb node2 v"},
+    [USER] = {"user", "user userid uid"},
+    {0},
+};
+
+typedef struct {
+    int column[2]; /* by FOLLOWER and FOLLOWED, as are the ends */
+    wm_vocabulary names;
+    WM_VECTOR(int32_t) ends[2];
+} link_list;
+
+/* By their headings, where "user" is whichever end the other is not; or else the first two. */
+static bool find_columns(const wm_table *table, int *column, GError **error) {
+    wm_column_fit user = wm_table_find(table, &ROLES[USER]);
+    bool rivals = false;
+    for (int end = FOLLOWER; end <= FOLLOWED; end++) {
+        wm_column_fit fit = wm_table_find(table, &ROLES[end]);
+        column[end] = !table->headings ? end : fit.column >= 0 ? fit.column : user.column;
+        rivals |= fit.rival >= 0;
+    }
+    if (column[FOLLOWER] == column[FOLLOWED])
+        column[FOLLOWED] = user.rival;
+    return (!rivals && table->width >= 2 && column[FOLLOWER] >= 0 && column[FOLLOWED] >= 0) ||
+           wm_table_ask(table, error,
+                        "links need two columns, headed user and friend, or follower and followed");
+}
+
+static const char *take_link(void *context, const wm_row *row, int *column) {
+    link_list *list = context;
+    wm_keyed_name names[2];
+    int32_t numbers[2];
+    for (int end = FOLLOWER; end <= FOLLOWED; end++) {
+        const char *problem = wm_field_name(row, list->column[end], true, &names[end], column);
+        if (problem)
+            return problem;
+    }
+    if (list->ends[FOLLOWER].count == WM_EVENT_LIMIT / 2)
+        return "is past the limit of a billion links";
+    wm_vocabulary_add(&list->names, names, 2, numbers);
+    for (int end = FOLLOWER; end <= FOLLOWED; end++)
+        wm_push(&list->ends[end], numbers[end]);
+    return NULL;
+}
+
+static void number_as_users(link_list *list, wm_names users) {
+    g_autofree int32_t *sorted = wm_vocabulary_sort(&list->names);
+    g_autofree int32_t *user = wm_names_match(list->names.names, users);
+    wm_renumber(sorted, list->names.names.count, user);
+    for (int end = FOLLOWER; end <= FOLLOWED; end++)
+        wm_renumber(list->ends[end].at, list->ends[end].count, sorted);
+}
+
+static wm_sparse connect_users(const link_list *list, int32_t users, bool mutual,
+                               const char *name) {
+    int32_t rows = (int32_t)list->ends[FOLLOWER].count, ways = 1 + mutual;
+    g_autofree int32_t *from = wm_new(int32_t, (size_t)ways * rows);
+    g_autofree int32_t *to = wm_new(int32_t, (size_t)ways * rows);
+    int32_t count = 0, unknown = 0, loops = 0;
+    for (int32_t r = 0; r < rows; r++) {
+        int32_t ends[] = {list->ends[FOLLOWER].at[r], list->ends[FOLLOWED].at[r]};
+        bool known = ends[0] >= 0 && ends[1] >= 0;
+        unknown += !known;
+        loops += known && ends[0] == ends[1];
+        for (int way = 0; known && ends[0] != ends[1] && way < ways; way++, count++) {
+            from[count] = ends[way];
+            to[count] = ends[!way];
+        }
+    }
+    wm_sparse links = wm_sparse_sum(users, users, count, from, to, NULL);
+    free((void *)g_steal_pointer(&links.weight));
+    int32_t kept = links.start[users] / ways;
+    wm_note("%s: links kept: %d; dropped: %d to unknown ids, %d to self, %d repeated", name, kept,
+            unknown, loops, count / ways - kept);
+    return links;
+}
+
+bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError **error) {
+    const wm_segment_options *options = plan->options;
+    wm_table_format format = wm_plan_table_format(plan, ROLES, WM_MAYBE_HEADER);
+    g_autoptr(wm_table) table = wm_table_open(options->friends ?: options->follows, &format, error);
+    link_list list = {0};
+    bool read = table && find_columns(table, list.column, error) &&
+                wm_table_each(table, take_link, &list, error) &&
+                (!list.names.overflowed ||
+                 wm_fail(error, "%s: the distinct ids pass the limit of 2 GB", table->name));
+    if (read) {
+        wm_table_report(table);
+        number_as_users(&list, users);
+        *links = connect_users(&list, users.count, options->friends != NULL, table->name);
+    }
+    wm_vocabulary_clear(&list.names);
+    free(list.ends[FOLLOWER].at);
+    free(list.ends[FOLLOWED].at);
+    return read;
+}

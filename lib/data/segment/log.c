@@ -1,0 +1,158 @@
+#include "data/segment/log.h"
+
+#include "base/progress.h"
+#include "base/sort.h"
+
+/* Applies a macro to each column that lasts from sorting to the end. */
+#define FOR_COLUMNS(apply) \
+    apply(actor);          \
+    apply(item);           \
+    apply(trip);           \
+    apply(parent);         \
+    apply(time);           \
+    apply(offset);         \
+    apply(split);          \
+    apply(row)
+
+#define DEFINE_GATHER(name, type)                                                              \
+    static void *name(const void *column, const int32_t *order, int32_t count) {               \
+        __typeof__(type) *gathered = wm_resize(NULL, count, sizeof(type));                     \
+        _Pragma("omp parallel for if (count > WM_MANY_EVENTS)") for (int32_t i = 0; i < count; \
+                                                                     i++) gathered[i] =        \
+            ((const type *)column)[order[i]];                                                  \
+        return gathered;                                                                       \
+    }
+DEFINE_GATHER(gather_bytes, uint8_t)
+DEFINE_GATHER(gather_shorts, int16_t)
+DEFINE_GATHER(gather_numbers, int32_t)
+DEFINE_GATHER(gather_reals, double)
+
+static void *reordered(void *column, size_t size, const int32_t *order, int32_t count) {
+    g_autofree void *old = column;
+    if (!old)
+        return NULL;
+    return size == 1   ? gather_bytes(old, order, count)
+           : size == 2 ? gather_shorts(old, order, count)
+           : size == 4 ? gather_numbers(old, order, count)
+                       : gather_reals(old, order, count);
+}
+
+void wm_log_reorder(wm_log *log, const int32_t *order) {
+#define REORDER(column) log->column = reordered(log->column, sizeof *log->column, order, log->count)
+    FOR_COLUMNS(REORDER);
+}
+
+static inline void close_gaps(void *column, size_t size, const bool *dropped, int32_t count) {
+    char *bytes = column;
+    for (size_t i = 0, kept = 0; bytes && i < (size_t)count; kept += !dropped[i++])
+        memmove(bytes + size * kept, bytes + size * i, size);
+}
+
+int32_t wm_log_drop(wm_log *log, const bool *dropped) {
+    int32_t count = 0;
+    for (int32_t e = 0; e < log->count; e++)
+        count += dropped[e];
+    if (!count)
+        return 0;
+#define CLOSE_GAPS(column) close_gaps(log->column, sizeof *log->column, dropped, log->count)
+    FOR_COLUMNS(CLOSE_GAPS);
+    log->count -= count;
+    return count;
+}
+
+bool wm_log_sort_names(wm_log *log, GError **error) {
+    wm_vocabulary *vocabularies[] = {&log->items, &log->actors, &log->trips, &log->categories};
+    int32_t *columns[] = {log->item, log->actor, log->trip, log->category};
+    enum { COUNT = G_N_ELEMENTS(columns) };
+    int32_t *new_number[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        if (vocabularies[i]->overflowed)
+            return wm_fail(error, "a column's distinct values pass the limit of 2 GB");
+#pragma omp parallel for schedule(dynamic) if (log->count > WM_MANY_EVENTS)
+    for (int i = 0; i < COUNT; i++)
+        new_number[i] = wm_vocabulary_sort(vocabularies[i]);
+    wm_renumber(log->parent, log->count, new_number[0]);
+    for (int i = 0; i < COUNT; i++) {
+        wm_renumber(columns[i], log->count, new_number[i]);
+        free(new_number[i]);
+    }
+    return true;
+}
+
+int32_t *wm_log_actor_starts(const wm_log *log) {
+    int32_t *start = wm_new(int32_t, (size_t)log->actors.names.count + 1);
+    for (int32_t e = 0; e < log->count; e++)
+        start[log->actor[e] + 1]++;
+    for (int32_t a = 0; a < log->actors.names.count; a++)
+        start[a + 1] += start[a];
+    return start;
+}
+
+static void sort_by_time(const double *time, int32_t *events, int32_t count) {
+    bool sorted = true;
+    for (int32_t i = 1; i < count; i++)
+        sorted &= time[events[i - 1]] <= time[events[i]];
+    if (sorted)
+        return;
+    g_autofree uint64_t *keys = wm_resize(NULL, count, sizeof *keys);
+    for (int32_t i = 0; i < count; i++)
+        keys[i] = wm_key_of_real(time[events[i]]);
+    wm_sort_keys(keys, events, count);
+}
+
+void wm_log_sort_events(wm_log *log) {
+    g_auto(wm_sparse) by_actor =
+        wm_sparse_group(log->actors.names.count, log->count, log->actor, NULL, NULL);
+    int32_t *order = (int32_t *)by_actor.index;
+    if (log->time) {
+#pragma omp parallel for schedule(dynamic, 64) if (log->count > WM_MANY_EVENTS)
+        for (int32_t a = 0; a < by_actor.rows; a++)
+            sort_by_time(log->time, order + by_actor.start[a], wm_sparse_length(by_actor, a));
+    }
+    wm_log_reorder(log, order);
+    if (!log->time && !log->row)
+        log->row = (int32_t *)g_steal_pointer(&by_actor.index);
+}
+
+static void renumber_parents(wm_log *log, const int32_t *new_number) {
+    int32_t unknown = 0;
+    for (int32_t e = 0; e < log->count; e++) {
+        int32_t given = log->parent[e], parent = given < 0 ? -1 : new_number[given];
+        log->parent[e] = parent == log->item[e] ? -1 : parent;
+        unknown += given >= 0 && log->parent[e] < 0;
+    }
+    if (unknown)
+        wm_note("parents ignored, as unknown users or the user itself: %d", unknown);
+}
+
+void wm_log_drop_unused_names(wm_log *log) {
+    int32_t old_items = log->items.names.count;
+    g_autofree int32_t *actor = wm_vocabulary_keep_used(&log->actors, log->actor, log->count);
+    g_autofree int32_t *item = wm_vocabulary_keep_used(&log->items, log->item, log->count);
+    wm_renumber(log->actor, log->count, actor);
+    wm_renumber(log->item, log->count, item);
+    if (log->parent)
+        renumber_parents(log, item);
+    for (int32_t i = 0; i < old_items; i++) {
+        if (item[i] >= 0 && log->position)
+            log->position[item[i]] = log->position[i];
+        if (item[i] >= 0 && log->category)
+            log->category[item[i]] = log->category[i];
+    }
+    size_t described = log->category ? log->items.names.count : 0;
+    g_autofree int32_t *category =
+        wm_vocabulary_keep_used(&log->categories, log->category, described);
+    wm_renumber(log->category, described, category);
+}
+
+void wm_log_clear(wm_log *log) {
+#define FREE(column) free(log->column)
+    FOR_COLUMNS(FREE);
+    free(log->position);
+    free(log->category);
+    free(log->sequence);
+    wm_vocabulary_clear(&log->actors);
+    wm_vocabulary_clear(&log->items);
+    wm_vocabulary_clear(&log->trips);
+    wm_vocabulary_clear(&log->categories);
+}

@@ -1,0 +1,83 @@
+/* Splitting never looks at items. Its unit is a sequence or, for check-ins with no trips, an event.
+ */
+#include "base/random.h"
+#include "base/sort.h"
+#include "data/segment/stages.h"
+
+static bool check_whole_cascades(const wm_log *log, GError **error) {
+    static const char *const NAMES[] = {"train", "valid", "test"};
+    for (int32_t e = 1; e < log->count; e++)
+        if (!wm_log_starts_actor(log, e) && log->split[e] != log->split[e - 1]) {
+            g_autofree char *name = wm_cell_show(wm_cell_of(log->actors.names.at[log->actor[e]]));
+            return wm_fail(error,
+                           "cascade %s is in both %s and %s; give each cascade one split, or cut "
+                           "them all in time with --split-at",
+                           name, NAMES[log->split[e - 1]], NAMES[log->split[e]]);
+        }
+    return true;
+}
+
+bool wm_take_given_split(const wm_plan *plan, wm_log *log, GError **error) {
+    if (!plan->options->split_at)
+        return !log->split || log->domain != WM_CASCADES || check_whole_cascades(log, error);
+    log->split = wm_new(uint8_t, log->count);
+    for (int32_t e = 0; e < log->count; e++)
+        log->split[e] = (log->time[e] >= plan->dates[0]) + (log->time[e] >= plan->dates[1]);
+    return true;
+}
+
+wm_split_order wm_split_order_of(const wm_plan *plan, const wm_log *log) {
+    wm_split_order order = MAX(plan->options->split_by, WM_BY_USER);
+    return order == WM_BY_USER && log->domain == WM_CASCADES ? WM_BY_TIME : order;
+}
+
+static int32_t share_of(int32_t count, double share) {
+    return share > 0 ? MAX(1, (int32_t)(count * share + 0.5 + 1e-6)) : 0;
+}
+
+/* Train is filled first, then test, then valid. */
+static void deal(const double *shares, const int32_t *units, int32_t count, uint8_t *split) {
+    int32_t train = share_of(count, shares[WM_TRAIN]);
+    int32_t test = shares[WM_VALID] > 0 ? share_of(count, shares[WM_TEST]) : count;
+    for (int32_t i = train; i < count; i++)
+        split[units[i]] = i >= count - test ? WM_TEST : WM_VALID;
+}
+
+static void sort_by_start(const wm_log *log, const int32_t *first, int32_t *units, int32_t count) {
+    g_autofree uint64_t *start = wm_new(uint64_t, count);
+    for (int32_t u = 0; u < count; u++)
+        start[u] = log->time ? wm_key_of_real(log->time[first[u]]) : (uint64_t)log->row[first[u]];
+    wm_sort_keys(start, units, count);
+}
+
+void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
+    wm_split_order order = wm_split_order_of(plan, log);
+    bool by_event = log->domain == WM_CHECKINS && !log->has_trips;
+    bool within_users = log->domain == WM_CHECKINS && order != WM_BY_TIME;
+    int32_t count = by_event ? log->count : log->sequence_count;
+    const int32_t *unit_of = by_event ? NULL : log->sequence;
+
+    g_autofree int32_t *first = wm_new(int32_t, count);
+    g_autofree int32_t *units = wm_new(int32_t, count);
+    for (int32_t e = 0, next = 0; e < log->count; e++)
+        if (!unit_of || unit_of[e] == next) {
+            units[next] = next;
+            first[next++] = e;
+        }
+    if (order == WM_BY_TIME)
+        sort_by_start(log, first, units, count);
+
+    g_autofree uint8_t *split = wm_new(uint8_t, count);
+    wm_random random = wm_random_new(plan->options->seed, 0);
+    for (int32_t start = 0, end; start < count; start = end) {
+        end = within_users ? start : count;
+        while (end < count && log->actor[first[end]] == log->actor[first[start]])
+            end++;
+        if (order == WM_BY_RANDOM)
+            wm_shuffle(&random, units + start, end - start);
+        deal(plan->shares, units + start, end - start, split);
+    }
+    log->split = wm_new(uint8_t, log->count);
+    for (int32_t e = 0; e < log->count; e++)
+        log->split[e] = split[unit_of ? unit_of[e] : e];
+}
