@@ -1,0 +1,120 @@
+/* Top lists and the ranks of truths. */
+#include <stdlib.h>
+
+#include "kernel/cases.h"
+#include "kernel/rig.h"
+
+typedef struct {
+    double score;
+    int32_t id;
+} candidate;
+
+static int best_first(const void *left, const void *right) {
+    const candidate *a = left, *b = right;
+    return a->score != b->score ? (a->score < b->score ? 1 : -1) : a->id - b->id;
+}
+
+static bool listed(wm_sparse lists, int32_t row, int32_t id) {
+    const int32_t *start = host(lists.start), *index = host(lists.index);
+    for (int32_t i = start[row]; i < start[row + 1]; i++)
+        if (index[i] == id)
+            return true;
+    return false;
+}
+
+static double eligible_score(const wm_selection *s, const uint8_t *allowed, int32_t row,
+                             int32_t id) {
+    if (id >= s->scores.cols || (!allowed || allowed[id]) == listed(s->flipped, row, id))
+        return -INFINITY;
+    return AT(s->scores, row, id);
+}
+
+static void select_reference(const wm_selection *s, const uint8_t *allowed, int32_t row) {
+    g_autofree candidate *rivals = g_new0(candidate, s->scores.cols + 1);
+    int32_t count = 0;
+    for (int32_t id = 0; id < s->scores.cols; id++) {
+        double score = eligible_score(s, allowed, row, id);
+        if (score > -INFINITY && !listed(s->truths, row, id))
+            rivals[count++] = (candidate){score, id};
+    }
+    qsort(rivals, count, sizeof *rivals, best_first);
+    for (int32_t k = 0; k < s->top; k++) {
+        twin(s->best)[row * s->top + k] = k < count ? rivals[k].id : -1;
+        twin(s->best_score)[row * s->top + k] = k < count ? rivals[k].score : -INFINITY;
+    }
+    for (int32_t t = host(s->truths.start)[row]; t < host(s->truths.start)[row + 1]; t++) {
+        double score = eligible_score(s, allowed, row, host(s->truths.index)[t]);
+        int32_t ahead = 0;
+        while (ahead < count && rivals[ahead].score >= score)
+            ahead++;
+        twin(s->truth_score)[t] = score;
+        twin(s->ahead)[t] = ahead;
+    }
+}
+
+/* Sorted lists of about `length` classes, some of them empty and some going past the last class. */
+static wm_sparse random_lists(int32_t rows, int32_t classes, int32_t length) {
+    g_autofree int32_t *start = g_new0(int32_t, rows + 1);
+    g_autofree int32_t *index = g_new0(int32_t, (size_t)rows * (classes + 2) + 1);
+    int32_t count = 0;
+    for (int32_t r = 0; r < rows; r++) {
+        for (int32_t id = 0; r % 4 != 2 && id < classes + 2; id++)
+            if (wm_random_below(&rig_random, classes + 2) < length)
+                index[count++] = id;
+        start[r + 1] = count;
+    }
+    return (wm_sparse){rows, integers(start, rows + 1), integers(index, count)};
+}
+
+typedef enum { SPREAD, TIED, EQUAL, RISING, PATTERNS } pattern;
+
+/* Rounding gives zeros of both signs, which must tie. */
+static wm_matrix patterned_scores(int32_t rows, int32_t classes, pattern kind) {
+    wm_matrix scores = input(rows, classes, 3);
+    for (int32_t r = 0; r < rows; r++) {
+        double *row = &AT(scores, r, 0);
+        for (int32_t c = 0; c < classes; c++) {
+            if (kind == TIED)
+                row[c] = row[c] < -2.5 ? -INFINITY : round(row[c] / 2 - 0.9);
+            else if (kind != SPREAD)
+                row[c] = kind == EQUAL ? -7 : 1 + c * 0x1p-23;
+        }
+    }
+    rig_settle();
+    return scores;
+}
+
+typedef struct {
+    int32_t rows, classes, top, list_length;
+} shape;
+
+static void check_select(const shape *c, pattern kind, bool masked) {
+    g_autofree uint8_t *allowed = masked ? g_malloc0(c->classes) : NULL;
+    for (int32_t id = 0; masked && id < c->classes; id++)
+        allowed[id] = wm_random_below(&rig_random, 4) > 0;
+    wm_selection s = {patterned_scores(c->rows, c->classes, kind), .top = c->top};
+    s.allowed = masked ? bytes(allowed, c->classes) : NULL;
+    s.flipped = random_lists(c->rows, c->classes, c->list_length);
+    s.truths = random_lists(c->rows, c->classes, c->list_length);
+    int32_t truths = host(s.truths.start)[c->rows];
+    s.best = integers(NULL, c->rows * c->top);
+    s.best_score = output_vector(c->rows * c->top);
+    s.truth_score = output_vector(truths);
+    s.ahead = integers(NULL, truths);
+    for (int32_t r = 0; r < c->rows; r++)
+        select_reference(&s, allowed, r);
+    rig_ignore(s.scores);
+    CHECK(select(&s));
+}
+
+KERNEL_TEST(test_select) {
+    static const shape shapes[] = {{0, 5, 3, 1},       {1, 1, 1, 0},     {4, 1, 3, 1},
+                                   {3, 20, 0, 3},      {9, 17, 17, 4},   {5, 65, 1, 2},
+                                   {3, 700, 100, 300}, {2, 3001, 10, 3}, {1, 2600, 1500, 5}};
+    EACH_CASE(c, shapes) {
+        for (pattern kind = SPREAD; kind < PATTERNS; kind++) {
+            rig_begin(gaps, "select %td, pattern %d", c - shapes, kind);
+            check_select(c, kind, (kind + gaps) % 2);
+        }
+    }
+}
