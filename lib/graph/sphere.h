@@ -4,8 +4,6 @@
 
 #include "data/dataset.h"
 
-#define WM_EARTH_RADIUS 6371004.0 /* metres */
-
 typedef struct {
     double at[3];
 } wm_point;
