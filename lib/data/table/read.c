@@ -129,7 +129,7 @@ static bool hand_in(reading *read, block *own, bool converted, GError **error) {
 
 /* The last block is an empty one. */
 static bool fetch(reading *read, block *own) {
-    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&read->fetching);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&read->fetching);
     if (read->stopped)
         return false;
     own->number = read->fetched++;
@@ -151,7 +151,7 @@ static void work(reading *read, void *batch, bool ahead_of_turn) {
     for (bool failed = false; !failed && fetch(read, &own);) {
         if (ahead_of_turn && !own.error)
             convert(read, &own);
-        g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&read->handing_in);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&read->handing_in);
         while (read->turn != own.number)
             g_cond_wait(&read->turn_passed, &read->handing_in);
         failed = read->error || !hand_in(read, &own, ahead_of_turn, &read->error);

@@ -8,7 +8,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BLOCK_BYTES = 1 << 19, GZIP_BUFFER = 1 << 16, SIGNATURE_BYTES = 16 };
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { BLOCK_BYTES = 255 }; /* so that small inputs cross blocks */
+#else
+enum { BLOCK_BYTES = 1 << 19 };
+#endif
+enum { GZIP_BUFFER = 1 << 16, SIGNATURE_BYTES = 16 };
 
 struct wm_source {
     gzFile file;
