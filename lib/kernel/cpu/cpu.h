@@ -7,9 +7,8 @@
 #include <omp.h>
 #include <string.h>
 
-/* glibc's libmvec has vector forms, but announces them only under -ffast-math. */
+/* glibc's libmvec has a vector form, but announces it only under -ffast-math. */
 #if defined(__GLIBC__) && defined(__x86_64__) && !defined(__clang__)
-__attribute__((simd("notinbranch"))) float expf(float);
 __attribute__((simd("notinbranch"))) float logf(float);
 #endif
 

@@ -4,6 +4,13 @@
 #include <xmmintrin.h>
 #endif
 
+enum { TILE_ROWS = 6, MOST_PANELS = 4 };
+
+/* The column must start a panel. */
+static panels panels_from(panels whole, int32_t column) {
+    return (panels){whole.at + (size_t)column * whole.depth, whole.depth, whole.cols - column};
+}
+
 static void pack_columns(float *panel, wm_matrix b) {
     for (int32_t k = 0; k < b.rows; k++, panel += PANEL_WIDTH)
         if (b.cols == PANEL_WIDTH)
@@ -45,69 +52,85 @@ panels panels_pack(float *at, wm_matrix b, bool transpose) {
     return packed;
 }
 
-/* With `rows` a constant, the sums stay in registers. */
-WM_ELEMENT void multiply_tile(int rows, wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
-    vector sum[TILE_ROWS][2];
+/* A tile of `rows` rows by `width` panels. With both constant, its sums stay in registers. */
+WM_ELEMENT void multiply_tile(int rows, int width, wm_matrix out, wm_matrix a, panels b,
+                              wm_matrix start) {
+    vector sum[TILE_ROWS][2 * MOST_PANELS];
     for (int r = 0; r < rows; r++)
-        for (int half = 0; half < 2; half++)
-            sum[r][half] = start.at ? ((const vector *)wm_row(start, r))[half] : (vector){0};
+        for (int v = 0; v < 2 * width; v++)
+            sum[r][v] = start.at ? ((const vector *)wm_row(start, r))[v] : (vector){0};
     const vector *panel = (const vector *)b.at;
-    for (int32_t k = 0; k < b.depth; k++, panel += 2) {
-        vector left = panel[0], right = panel[1];
-        for (int r = 0; r < rows; r++) {
-            sum[r][0] += wm_row(a, r)[k] * left;
-            sum[r][1] += wm_row(a, r)[k] * right;
-        }
-    }
+    for (int32_t k = 0; k < b.depth; k++, panel += 2)
+        for (int r = 0; r < rows; r++)
+            for (int v = 0; v < 2 * width; v++)
+                sum[r][v] += wm_row(a, r)[k] * panel[(size_t)(v / 2) * 2 * b.depth + v % 2];
     for (int r = 0; r < rows; r++)
-        for (int half = 0; half < 2; half++)
-            ((vector *)wm_row(out, r))[half] = sum[r][half];
+        for (int v = 0; v < 2 * width; v++)
+            ((vector *)wm_row(out, r))[v] = sum[r][v];
 }
 
-static void multiply_full_panel(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
+static wm_matrix part_of(wm_matrix m, int32_t row, int32_t column) {
+    return m.at ? (wm_matrix){wm_row(m, row) + column, m.rows - row, m.cols - column, m.stride} : m;
+}
+
+/* As many whole tiles as fit, from a column on. Returns the column after them. */
+WM_ELEMENT int32_t multiply_tiles(int rows, int width, int32_t column, wm_matrix out, wm_matrix a,
+                                  panels b, wm_matrix start) {
+    for (; column + width * PANEL_WIDTH <= b.cols; column += width * PANEL_WIDTH)
+        multiply_tile(rows, width, part_of(out, 0, column), a, panels_from(b, column),
+                      part_of(start, 0, column));
+    return column;
+}
+
+/* Few rows make too few sums to keep the multipliers busy, so their tiles are wider. */
+WM_ELEMENT void multiply_strip(int rows, wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
+    int width = rows == 1 ? MOST_PANELS : rows == 2 ? 2 : 1;
+    int32_t column = width > 1 ? multiply_tiles(rows, width, 0, out, a, b, start) : 0;
+    multiply_tiles(rows, 1, column, out, a, b, start);
+}
+
+/* Only the whole panels of b. */
+static void multiply_strips(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
     while (out.rows > 0) {
-        /* Tiles of under four rows cannot keep the multipliers busy, so the last two share. */
-        int rows = out.rows > TILE_ROWS + 3 ? TILE_ROWS
-                   : out.rows > TILE_ROWS   ? (out.rows + 1) / 2
-                                            : out.rows;
+        int strips = (out.rows + TILE_ROWS - 1) / TILE_ROWS,
+            rows = (out.rows + strips - 1) / strips;
         switch (rows) {
-#define TILE_OF(n)                          \
-    case n:                                 \
-        multiply_tile(n, out, a, b, start); \
+#define STRIP_OF(n)                          \
+    case n:                                  \
+        multiply_strip(n, out, a, b, start); \
         break
-            TILE_OF(1);
-            TILE_OF(2);
-            TILE_OF(3);
-            TILE_OF(4);
-            TILE_OF(5);
+            STRIP_OF(1);
+            STRIP_OF(2);
+            STRIP_OF(3);
+            STRIP_OF(4);
+            STRIP_OF(5);
         default:
-            multiply_tile(TILE_ROWS, out, a, b, start);
+            multiply_strip(TILE_ROWS, out, a, b, start);
         }
-        out = wm_row_range(out, rows, out.rows - rows);
-        a.at = wm_row(a, rows);
-        if (start.at)
-            start.at = wm_row(start, rows);
+        out = part_of(out, rows, 0);
+        a = part_of(a, rows, 0);
+        start = part_of(start, rows, 0);
     }
 }
 
 /* The last panel's padding must not reach `out`. */
 static void multiply_narrow_panel(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
     float padded[TILE_ROWS * PANEL_WIDTH] = {0};
+    b.cols = PANEL_WIDTH;
     for (int32_t first = 0; first < out.rows; first += TILE_ROWS) {
         wm_matrix tile = {padded, MIN(TILE_ROWS, out.rows - first), PANEL_WIDTH, PANEL_WIDTH};
         for (int32_t r = 0; r < tile.rows && start.at; r++)
             memcpy(wm_row(tile, r), wm_row(start, first + r), out.cols * sizeof(float));
-        multiply_full_panel(tile, wm_row_range(a, first, tile.rows), b, start.at ? tile : start);
+        multiply_strips(tile, part_of(a, first, 0), b, start.at ? tile : start);
         for (int32_t r = 0; r < tile.rows; r++)
             memcpy(wm_row(out, first + r), wm_row(tile, r), out.cols * sizeof(float));
     }
 }
 
 void panels_multiply(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
-    for (int32_t first = 0; first < b.cols; first += PANEL_WIDTH) {
-        range columns = {first, MIN(PANEL_WIDTH, b.cols - first)};
-        (columns.count == PANEL_WIDTH ? multiply_full_panel : multiply_narrow_panel)(
-            wm_column_range(out, first, columns.count), a, panels_range(b, columns),
-            start.at ? wm_column_range(start, first, columns.count) : start);
-    }
+    int32_t whole = b.cols / PANEL_WIDTH * PANEL_WIDTH;
+    multiply_strips(out, a, b, start);
+    if (whole < b.cols)
+        multiply_narrow_panel(part_of(out, 0, whole), a, panels_from(b, whole),
+                              part_of(start, 0, whole));
 }

@@ -5,7 +5,7 @@
 
 #include "kernel/cpu/cpu.h"
 
-enum { PANEL_WIDTH = 2 * LANES, TILE_ROWS = 6 };
+enum { PANEL_WIDTH = 2 * LANES };
 
 /* Panel p holds columns p PANEL_WIDTH onward, as [depth x PANEL_WIDTH], padded with zeros. */
 typedef struct {
@@ -15,11 +15,6 @@ typedef struct {
 
 static inline size_t panels_size(int32_t depth, int32_t cols) {
     return (size_t)depth * ((cols + PANEL_WIDTH - 1) / PANEL_WIDTH) * PANEL_WIDTH;
-}
-
-/* The columns must start a panel. */
-static inline panels panels_range(panels whole, range columns) {
-    return (panels){whole.at + (size_t)columns.first * whole.depth, whole.depth, columns.count};
 }
 
 /* Lays out b, or its transpose, at `at`. */
