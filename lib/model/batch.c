@@ -136,7 +136,7 @@ bool wm_batch_add(wm_batch *batch, wm_query query) {
     const wm_rules *rules = &batch->rules;
     if (rules->task != WM_LINK && (rules->exclude_seen || rules->allowed))
         update_seen(batch, query);
-    if (!add_truths(batch, query))
+    if (!rules->without_truths && !add_truths(batch, query))
         return false;
     wm_reserve(&batch->flipped, batch->flipped.count + batch->seen.count);
     memcpy(batch->flipped.at + batch->flipped.count, batch->seen.at,

@@ -10,6 +10,7 @@ typedef struct {
     wm_split split; /* where a `set` query's truths lie; with WM_TRAIN it has none */
     int32_t users;  /* `link`: how many the model has. Actor a, if unknown, is class users + a */
     bool exclude_seen;
+    bool without_truths; /* for answers that nobody will score */
     int32_t top;
     bool explain;
     const uint8_t *allowed;         /* [items] who may be in an answer; NULL for all */

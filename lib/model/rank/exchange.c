@@ -1,0 +1,142 @@
+/* Formats for other people's programs: trec_eval's run and relevance files, and the queries. */
+#include "model/rank/job.h"
+
+#include "base/text.h"
+
+typedef struct {
+    wm_sink sink;
+    const wm_job *job;
+    FILE *file;
+    GString *text;
+} exchange;
+
+/* TREC's fields are divided by white space and have no quoting. */
+static void append_word(GString *out, const char *text) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        if (*c <= ' ' || *c == '%')
+            g_string_append_printf(out, "%%%02X", *c);
+        else
+            g_string_append_c(out, (char)*c);
+}
+
+static void flush(const exchange *self) {
+    fwrite(self->text->str, 1, self->text->len, self->file);
+    g_string_truncate(self->text, 0);
+}
+
+/* trec_eval sorts by score and breaks ties its own way, so scores count down to 1. */
+static void write_run(wm_sink *sink, const wm_request *request) {
+    const exchange *self = (exchange *)sink;
+    GString *out = self->text;
+    g_auto(wm_placing) placed = wm_place_truths(request);
+    for (int32_t q = 0; q < request->count; q++) {
+        uint64_t id = wm_query_id(self->job, &request->queries[q]);
+        for (int32_t i = 0; i < wm_sparse_length(placed.answers, q); i++) {
+            wm_append_query_id(out, id);
+            g_string_append(out, " Q0 ");
+            append_word(out, self->job->classes.at[wm_sparse_row(placed.answers, q)[i]]);
+            wm_append_int(g_string_append_c(out, ' '), i + 1);
+            wm_append_int(g_string_append_c(out, ' '), request->top - i);
+            append_word(g_string_append_c(out, ' '), self->job->protocol.name);
+            g_string_append_c(out, '\n');
+        }
+        flush(self);
+    }
+}
+
+static void write_relevance(wm_sink *sink, const wm_request *request) {
+    const exchange *self = (exchange *)sink;
+    for (int32_t q = 0; q < request->count; q++) {
+        for (int32_t i = request->truths.start[q]; i < request->truths.start[q + 1]; i++) {
+            wm_append_query_id(self->text, wm_query_id(self->job, &request->queries[q]));
+            g_string_append(self->text, " 0 ");
+            append_word(self->text, self->job->classes.at[request->truths.index[i]]);
+            g_string_append(self->text, " 1\n");
+        }
+        flush(self);
+    }
+}
+
+/* The latest events that the query sees, at most --history of them. The caller frees them. */
+static int32_t *visible_events(const wm_job *job, const wm_query *query, int32_t *count) {
+    int32_t all = wm_query_history(job, query);
+    *count = job->options->history ? MIN(all, job->options->history) : all;
+    if (job->protocol.task == WM_LINK)
+        return wm_copy(wm_sparse_row(job->data.sequences, query->sequence) + all - *count, *count,
+                       sizeof(int32_t));
+    int32_t *events = wm_new(int32_t, *count);
+    for (int32_t e = query->event - 1, left = *count; left > 0; e--)
+        if (job->protocol.task == WM_NEXT || job->data.split[e] == WM_TRAIN)
+            events[--left] = e;
+    return events;
+}
+
+static void end_list(GString *out) {
+    if (out->str[out->len - 1] == ',')
+        g_string_truncate(out, out->len - 1);
+    g_string_append_c(out, ']');
+}
+
+static void append_history(const wm_job *job, const wm_query *query, GString *out) {
+    const wm_dataset *data = &job->data;
+    int32_t count;
+    g_autofree int32_t *events = visible_events(job, query, &count);
+    g_string_append(out, ",\"history\":[");
+    for (int32_t i = 0; i < count; i++, g_string_append_c(out, ','))
+        wm_append_json(out, data->items.names.at[data->item[events[i]]]);
+    end_list(out);
+    if (!data->time)
+        return;
+    g_string_append(out, ",\"times\":[");
+    for (int32_t i = 0; i < count; i++, g_string_append_c(out, ','))
+        wm_append_real(out, data->time[events[i]], 13);
+    end_list(out);
+    g_string_append(out, ",\"offsets\":[");
+    for (int32_t i = 0; i < count; i++, g_string_append_c(out, ','))
+        wm_append_int(out, data->offset[events[i]]);
+    end_list(out);
+}
+
+static void append_classes(const wm_job *job, const char *key, wm_sparse lists, int32_t q,
+                           GString *out) {
+    g_string_append_printf(out, ",\"%s\":[", key);
+    for (int32_t i = lists.start[q]; i < lists.start[q + 1]; i++, g_string_append_c(out, ','))
+        wm_append_json(out, job->classes.at[lists.index[i]]);
+    end_list(out);
+}
+
+static void write_queries(wm_sink *sink, const wm_request *request) {
+    const exchange *self = (exchange *)sink;
+    const wm_job *job = self->job;
+    GString *out = self->text;
+    for (int32_t q = 0; q < request->count; q++) {
+        const wm_query *query = &request->queries[q];
+        wm_append_query_id(g_string_append(out, "{\"query\":\""), wm_query_id(job, query));
+        g_string_append_c(out, '"');
+        if (job->protocol.task != WM_LINK) {
+            g_string_append_printf(out, ",\"%s\":", wm_protocol_actor(&job->protocol));
+            wm_append_json(out, job->data.actors.at[query->actor]);
+        }
+        if (!isnan(query->time))
+            g_string_append_printf(out, ",\"time\":%.13g,\"offset\":%d", query->time,
+                                   query->offset);
+        append_history(job, query, out);
+        append_classes(job, "excluded", request->flipped, q, out);
+        append_classes(job, "truth", request->truths, q, out);
+        g_string_append(out, "}\n");
+        flush(self);
+    }
+}
+
+static void close_exchange(wm_sink *sink, bool whole G_GNUC_UNUSED) {
+    g_string_free(((exchange *)sink)->text, TRUE);
+    g_free(sink);
+}
+
+wm_sink *wm_exchange_sink(const wm_job *job, FILE *file) {
+    exchange *self = g_new(exchange, 1);
+    *self = (exchange){{write_queries, close_exchange}, job, file, g_string_new(NULL)};
+    if (job->options->format != WM_RANK_QUERIES)
+        self->sink.write = job->options->format == WM_RANK_TREC ? write_run : write_relevance;
+    return &self->sink;
+}

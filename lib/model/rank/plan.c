@@ -1,0 +1,181 @@
+/* Settles the options against the dataset and the model. */
+#include "model/rank/job.h"
+
+#include "base/progress.h"
+#include "data/align.h"
+
+static const char *const DOMAINS[] = {"check-ins", "cascades"};
+
+static bool parse_shard(const char *text, wm_protocol *protocol, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(text ? text : "1/1", "/", -1);
+    guint64 shard, shards;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, WM_MOST_SHARDS, &shards, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, shards, &shard, NULL))
+        return wm_fail_usage(error, "--shard takes I/N with I from 1 to N, such as 2/8, not '%s'",
+                             text);
+    protocol->shard = (int32_t)shard;
+    protocol->shards = (int32_t)shards;
+    return true;
+}
+
+static bool check_model(const wm_job *job, GError **error) {
+    const wm_rank_options *options = job->options;
+    const wm_model *model = job->model;
+    if (model->domain != job->data.domain)
+        return wm_fail(error, "the model was trained on %s, but the dataset holds %s",
+                       DOMAINS[model->domain], DOMAINS[job->data.domain]);
+    if (options->task >= 0 && options->task != (int)model->task)
+        return wm_fail_usage(error, "the model was trained for another task; see seqtrain --task");
+    if ((options->known_time || options->at) && !model->known_time)
+        return wm_fail_usage(error, "--%s needs a model trained with seqtrain --known-time",
+                             options->at ? "at" : "known-time");
+    if (options->explain && !(model->type->traits & WM_EXPLAINS))
+        return wm_fail_usage(error, "%s cannot explain its answers; blend can", model->type->name);
+    return true;
+}
+
+static bool check_question(const wm_job *job, GError **error) {
+    const wm_rank_options *options = job->options;
+    const wm_protocol *protocol = &job->protocol;
+    if (protocol->task != WM_NEXT && protocol->domain == WM_CASCADES)
+        return wm_fail_usage(error, "the only task on cascades is next");
+    if (protocol->task != WM_NEXT && options->kind >= 0)
+        return wm_fail_usage(error, "--queries is for the task next, not %s",
+                             wm_protocol_task(protocol));
+    if (protocol->task == WM_LINK && (options->exclude_seen || options->include_seen))
+        return wm_fail_usage(error, "the task link ranks users, so no venue can be excluded");
+    if (protocol->task != WM_LINK && options->unknown > 0)
+        return wm_fail_usage(error, "--unknown is for the task link");
+    if (options->at && protocol->kind != WM_FUTURE)
+        return wm_fail_usage(error, "--at goes with --queries future");
+    if (options->split >= 0 && !job->data.is_split)
+        return wm_fail(error, "--split was given, but the dataset is not split");
+    if (protocol->task == WM_LINK && !job->data.has_trips)
+        return wm_fail(error, "the task link needs trips, so a time or a trip column");
+    return true;
+}
+
+static void settle_question(wm_job *job, const wm_model *model) {
+    const wm_rank_options *options = job->options;
+    wm_protocol *protocol = &job->protocol;
+    protocol->task = options->task >= 0 ? (wm_task)options->task : model ? model->task : WM_NEXT;
+    protocol->domain = job->data.domain;
+    if (protocol->task == WM_NEXT && options->kind >= 0)
+        protocol->kind = options->kind;
+    else if (protocol->task == WM_NEXT && !job->data.is_split)
+        protocol->kind = WM_FUTURE;
+    if (job->data.is_split && protocol->kind != WM_FUTURE)
+        protocol->split = options->split == 0 ? WM_VALID : WM_TEST;
+    protocol->exclude_seen =
+        options->exclude_seen ||
+        (!options->include_seen && wm_excludes_seen_by_default(&job->data, protocol->task));
+    protocol->known_time = options->known_time || (model && model->known_time && !options->import);
+    protocol->some_actors = options->actors.count > 0;
+}
+
+static char *recipe_of(const wm_settings *options) {
+    GString *recipe = g_string_new(NULL);
+    for (int i = 0; i < options->count; i++)
+        if (!g_str_equal(options->at[i].name, "seed"))
+            g_string_append_printf(recipe, "%s%s=%s", recipe->len ? " " : "", options->at[i].name,
+                                   wm_settings_get(options, options->at[i].name));
+    return g_string_free(recipe, FALSE);
+}
+
+static void describe_answerer(wm_job *job) {
+    const wm_model *model = job->model;
+    wm_protocol *protocol = &job->protocol;
+    const char *seed = model ? wm_settings_get(&model->section->options, "seed") : NULL;
+    gint64 number = -1;
+    if (seed)
+        g_ascii_string_to_signed(seed, 10, 0, INT32_MAX, &number, NULL);
+    protocol->seed = (int32_t)number;
+    protocol->model = model ? model->type->name : "imported";
+    protocol->name = job->options->name ? job->options->name : protocol->model;
+    protocol->recipe = job->recipe = model ? recipe_of(&model->section->options) : g_strdup("");
+    protocol->probabilities = model != NULL;
+    if (model && protocol->kind != WM_FUTURE)
+        protocol->trained = wm_model_trained_on(model, &job->data, protocol->split);
+}
+
+/* For link, the dataset's users follow the model's, so that an unknown truth has a name. */
+static void name_classes(wm_job *job) {
+    const wm_dataset *data = &job->data;
+    job->classes = job->protocol.task == WM_LINK ? data->actors : data->items.names;
+    job->protocol.candidates = job->classes.count;
+    if (job->protocol.task != WM_LINK || !job->model)
+        return;
+    wm_names known = job->model->actors;
+    int32_t count = known.count + (data->anonymous ? 0 : data->actors.count);
+    const char **names = wm_section_keep(data->section, wm_new(const char *, count));
+    for (int32_t c = 0; c < count; c++)
+        names[c] = c < known.count ? known.at[c] : data->actors.at[c - known.count];
+    job->classes = (wm_names){count, names};
+    job->protocol.candidates = known.count;
+}
+
+static void note_unknown_ids(const wm_job *job, int32_t own_items) {
+    const wm_dataset *data = &job->data;
+    bool checkins = data->domain == WM_CHECKINS;
+    int32_t items = data->items.names.count - data->known_items, events = 0, users = 0;
+    for (int32_t e = 0; items && e < data->event_count; e++)
+        events += data->item[e] >= data->known_items;
+    if (items)
+        wm_note("%d of %d %s are unknown to the model (%d of %d events)", items, own_items,
+                checkins ? "venues" : "users", events, data->event_count);
+    for (int32_t a = 0; checkins && !data->anonymous && a < data->actors.count; a++)
+        users += data->known_actor[a] < 0;
+    if (users)
+        wm_note("%d of %d users are unknown to the model", users, data->actors.count);
+}
+
+static void note_risks(const wm_job *job) {
+    const wm_protocol *protocol = &job->protocol;
+    if (protocol->known_time && !job->options->at && protocol->kind == WM_FUTURE)
+        wm_note("the model expects each query's time; --at gives it");
+    else if (protocol->known_time && !job->data.time)
+        wm_note("the model expects each query's time, but the dataset has no times");
+    if (protocol->trained && protocol->split != WM_TRAIN)
+        wm_note("the model was trained on %d of the %s events", protocol->trained,
+                wm_protocol_split(protocol));
+}
+
+bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *data,
+                 const wm_model *model, GError **error) {
+    *job = (wm_job){options, wm_rank_needs_model(options) ? model : NULL, *data};
+    wm_protocol *protocol = &job->protocol;
+    settle_question(job, model);
+    if (!parse_shard(options->shard, protocol, error) || (job->model && !check_model(job, error)) ||
+        !check_question(job, error))
+        return false;
+    if (job->model) {
+        job->data = wm_dataset_align(data, job->model->actors, &job->model->items);
+        note_unknown_ids(job, data->items.names.count);
+    }
+    describe_answerer(job);
+    name_classes(job);
+    protocol->top = MIN(options->top, protocol->candidates);
+    bool table = wm_rank_is_table(options->format);
+    if (!wm_job_choose_queries(job, error) || (table && !wm_job_choose_offers(job, error)))
+        return false;
+    note_risks(job);
+    job->rules = (wm_rules){.data = &job->data,
+                            .task = protocol->task,
+                            .split = protocol->split,
+                            .users = protocol->candidates,
+                            .exclude_seen = protocol->exclude_seen,
+                            .without_truths = table,
+                            .top = protocol->top,
+                            .explain = options->explain,
+                            .allowed = job->allowed,
+                            .allowed_if_seen = job->allowed_if_seen};
+    return true;
+}
+
+void wm_job_clear(wm_job *job) {
+    free(job->queries.at);
+    g_free(job->recipe);
+    free(job->allowed);
+    free(job->allowed_if_seen);
+}

@@ -1,0 +1,106 @@
+/* Which queries a run asks, and what they are called. */
+#include "model/rank/job.h"
+
+#include "base/random.h"
+#define wm_cell wm_table_cell
+#include "data/times.h"
+
+#include <xxhash.h>
+
+static bool keep_named_actors(wm_job *job, GError **error) {
+    wm_texts names = job->options->actors;
+    g_autofree bool *wanted = wm_new(bool, job->data.actors.count);
+    for (int32_t i = 0; i < names.count; i++) {
+        int32_t actor = wm_names_find(job->data.actors, names.at[i]);
+        if (actor < 0)
+            return wm_fail(error, "the dataset has no %s '%s'",
+                           job->data.anonymous ? "trip" : wm_protocol_actor(&job->protocol),
+                           names.at[i]);
+        wanted[actor] = true;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < job->queries.count; i++)
+        if (wanted[job->queries.at[i].actor])
+            job->queries.at[kept++] = job->queries.at[i];
+    job->queries.count = kept;
+    return true;
+}
+
+/* Each user keeps the offset from UTC of their last event. */
+static bool set_times(wm_job *job, GError **error) {
+    const wm_dataset *data = &job->data;
+    double time;
+    int16_t offset;
+    bool zoned;
+    g_autoptr(GError) problem = NULL;
+    if (!wm_time_parse(job->options->at, NULL, &time, &offset, &zoned, &problem))
+        return wm_fail_usage(error, "--at: %s", problem->message);
+    if (!data->time)
+        return wm_fail(error, "--at needs a dataset with times");
+    for (size_t i = 0; i < job->queries.count; i++) {
+        wm_query *query = &job->queries.at[i];
+        query->time = zoned ? time : time - 60.0 * query->offset;
+        char last[WM_TIME_TEXT];
+        if (query->time < data->time[query->event - 1])
+            return wm_fail(error, "--at is before the last event of %s '%s', at %s",
+                           wm_protocol_actor(&job->protocol), data->actors.at[query->actor],
+                           wm_time_print(data->time[query->event - 1], last));
+    }
+    return true;
+}
+
+static void keep_shard(wm_queries *queries, const wm_protocol *protocol) {
+    size_t first = queries->count * (protocol->shard - 1) / protocol->shards;
+    queries->count = queries->count * protocol->shard / protocol->shards - first;
+    memmove(queries->at, queries->at + first, queries->count * sizeof *queries->at);
+}
+
+bool wm_job_choose_queries(wm_job *job, GError **error) {
+    const wm_protocol *protocol = &job->protocol;
+    job->queries = wm_queries_of(&job->data, protocol->task, protocol->split, protocol->kind,
+                                 protocol->known_time);
+    if (protocol->some_actors && !keep_named_actors(job, error))
+        return false;
+    if (!job->queries.count)
+        return wm_fail(error, "there are no %s queries%s%s",
+                       protocol->split == WM_TRAIN ? "such" : wm_protocol_split(protocol),
+                       protocol->some_actors ? " for those given by --user" : " in the dataset",
+                       protocol->task == WM_NEXT ? "; --queries future asks what comes after it"
+                                                 : "");
+    if (job->options->at && !set_times(job, error))
+        return false;
+    keep_shard(&job->queries, protocol);
+    return true;
+}
+
+uint64_t wm_query_id(const wm_job *job, const wm_query *query) {
+    const char *name = job->data.actors.at[query->actor];
+    uint64_t place = query->event - job->data.actor_start[query->actor];
+    return XXH3_64bits_withSeed(name, strlen(name),
+                                wm_mix(place << 4 | job->protocol.task << 2 | job->protocol.split));
+}
+
+/* The letter keeps a spreadsheet from reading a number. */
+void wm_append_query_id(GString *out, uint64_t id) {
+    char text[17] = {'q'};
+    for (int digit = 16; digit > 0; digit--, id >>= 4)
+        text[digit] = "0123456789abcdef"[id & 15];
+    g_string_append_len(out, text, sizeof text);
+}
+
+int32_t wm_query_history(const wm_job *job, const wm_query *query) {
+    const wm_dataset *data = &job->data;
+    if (job->protocol.task == WM_LINK)
+        return wm_sparse_length(data->sequences, query->sequence);
+    int32_t first = data->actor_start[query->actor], count = query->event - first;
+    for (int32_t e = first; job->protocol.task == WM_SET && e < query->event; e++)
+        count -= data->split[e] != WM_TRAIN;
+    return count;
+}
+
+bool wm_parse_query_id(const char *text, uint64_t *id) {
+    if (text[0] != 'q' || strlen(text) != 17 || strspn(text + 1, "0123456789abcdef") != 16)
+        return false;
+    *id = strtoull(text + 1, NULL, 16);
+    return true;
+}
