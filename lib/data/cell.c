@@ -37,20 +37,27 @@ static bool short_number(wm_cell cell, double *value) {
     return true;
 }
 
-bool wm_cell_number(wm_cell cell, double *value) {
-    if (!cell.length || cell.length > LONGEST_NUMBER)
-        return false;
-    if (short_number(cell, value))
-        return true;
-    char text[LONGEST_NUMBER + 1], *end;
-    for (size_t i = 0; i < cell.length; i++) {
-        char c = text[i] = cell.at[i] == ',' ? '.' : cell.at[i];
+G_GNUC_NO_INLINE static bool any_number(wm_cell cell, double *value) {
+    static const char MINUS_SIGN[] = "\xe2\x88\x92"; /* as Nordic spreadsheets write it */
+    char text[LONGEST_NUMBER + 1], *end = text;
+    size_t start = 0;
+    if (cell.length > strlen(MINUS_SIGN) && !memcmp(cell.at, MINUS_SIGN, strlen(MINUS_SIGN))) {
+        *end++ = '-';
+        start = strlen(MINUS_SIGN);
+    }
+    for (size_t i = start; i < cell.length; i++) {
+        char c = *end++ = cell.at[i] == ',' ? '.' : cell.at[i];
         if (!g_ascii_isdigit(c) && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E')
             return false;
     }
-    text[cell.length] = '\0';
+    *end = '\0';
     *value = g_ascii_strtod(text, &end);
     return !*end && isfinite(*value);
+}
+
+bool wm_cell_number(wm_cell cell, double *value) {
+    return cell.length && cell.length <= LONGEST_NUMBER &&
+           (short_number(cell, value) || any_number(cell, value));
 }
 
 char *wm_cell_show(wm_cell cell) {

@@ -75,11 +75,11 @@ typedef struct {
     const wm_cell *cells; /* valid until the row's block is collected */
     int count;
     int64_t line; /* counted from the start of its block */
-} wm_row;
+} wm_table_row;
 
 /* Takes one row, and returns NULL or what is wrong with the cell in `*column` ("is not a number"),
  * which the table reports with the file, line and value. It must keep nothing of a bad row. */
-typedef const char *wm_row_taker(void *context, const wm_row *row, int *column);
+typedef const char *wm_row_taker(void *context, const wm_table_row *row, int *column);
 
 /* Gives every row to `take`, in order. */
 bool wm_table_each(wm_table *table, wm_row_taker *take, void *context, GError **error);

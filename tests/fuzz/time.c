@@ -31,7 +31,7 @@ static void check_printing(const char *text) {
 static void check_number(wm_cell cell, char *text) {
     double number;
     int16_t offset;
-    if (wm_cell_number(cell, &number))
+    if (wm_cell_number(cell, &number) && g_str_is_ascii(text))
         g_assert(number == g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL));
     if (wm_offset_scan(cell, &offset))
         g_assert(abs(offset) <= WM_OFFSET_LIMIT);

@@ -44,7 +44,7 @@ static void keep_example(batch *events, wm_time_form form, int64_t line, wm_cell
     events->example[form].cell = cell;
 }
 
-static const char *take_row(void *context, const wm_row *row, int *column) {
+static const char *take_row(void *context, const wm_table_row *row, int *column) {
     batch *events = context;
     const wm_loading *loading = events->loading;
     const wm_columns *columns = &loading->columns;
@@ -88,7 +88,7 @@ static const char *take_repost(batch *events, wm_cell pair) {
     return problem;
 }
 
-static const char *take_cascade_line(void *context, const wm_row *row, int *column) {
+static const char *take_cascade_line(void *context, const wm_table_row *row, int *column) {
     batch *events = context;
     size_t first = events->values.count;
     for (*column = 0; *column < row->count; ++*column) {

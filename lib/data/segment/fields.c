@@ -1,6 +1,6 @@
 #include "data/segment/fields.h"
 
-const char *wm_field_name(const wm_row *row, int at, bool required, wm_keyed_name *name,
+const char *wm_field_name(const wm_table_row *row, int at, bool required, wm_keyed_name *name,
                           int *column) {
     *name = (wm_keyed_name){0};
     if (at < 0)
@@ -17,8 +17,8 @@ static bool read_degrees(wm_cell cell, double *degrees) {
     return wm_cell_is_missing(cell);
 }
 
-const char *wm_field_position(const wm_row *row, const wm_columns *columns, wm_position *position,
-                              int *column) {
+const char *wm_field_position(const wm_table_row *row, const wm_columns *columns,
+                              wm_position *position, int *column) {
     double lat, lon;
     *position = WM_NOWHERE;
     if (columns->at[WM_ROLE_LAT] < 0)
@@ -38,7 +38,7 @@ const char *wm_field_position(const wm_row *row, const wm_columns *columns, wm_p
     return NULL;
 }
 
-const char *wm_field_time(const wm_row *row, const wm_columns *columns,
+const char *wm_field_time(const wm_table_row *row, const wm_columns *columns,
                           const wm_time_format *format, wm_written_time *time, int *column) {
     *column = columns->at[WM_ROLE_TIME];
     wm_cell clock = row->cells[*column];
@@ -58,7 +58,7 @@ const char *wm_field_time(const wm_row *row, const wm_columns *columns,
     return problem;
 }
 
-const char *wm_field_offset(const wm_row *row, int at, int16_t *offset, int *column) {
+const char *wm_field_offset(const wm_table_row *row, int at, int16_t *offset, int *column) {
     if (at < 0)
         return NULL;
     *column = at;
@@ -68,7 +68,7 @@ const char *wm_field_offset(const wm_row *row, int at, int16_t *offset, int *col
                  "the column, and --timezone takes a zone's name";
 }
 
-const char *wm_field_split(const wm_row *row, int at, uint8_t *split, int *column) {
+const char *wm_field_split(const wm_table_row *row, int at, uint8_t *split, int *column) {
     static const struct {
         const char *word;
         wm_split split;

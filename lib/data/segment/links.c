@@ -37,7 +37,7 @@ static bool find_columns(const wm_table *table, int *column, GError **error) {
                         "links need two columns, headed user and friend, or follower and followed");
 }
 
-static const char *take_link(void *context, const wm_row *row, int *column) {
+static const char *take_link(void *context, const wm_table_row *row, int *column) {
     link_list *list = context;
     wm_keyed_name names[2];
     int32_t numbers[2];

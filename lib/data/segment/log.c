@@ -37,7 +37,8 @@ static void *reordered(void *column, size_t size, const int32_t *order, int32_t 
                        : gather_reals(old, order, count);
 }
 
-void wm_log_reorder(wm_log *log, const int32_t *order) {
+/* Makes event order[i] event i. */
+static void reorder(wm_log *log, const int32_t *order) {
 #define REORDER(column) log->column = reordered(log->column, sizeof *log->column, order, log->count)
     FOR_COLUMNS(REORDER);
 }
@@ -109,30 +110,53 @@ void wm_log_sort_events(wm_log *log) {
         for (int32_t a = 0; a < by_actor.rows; a++)
             sort_by_time(log->time, order + by_actor.start[a], wm_sparse_length(by_actor, a));
     }
-    wm_log_reorder(log, order);
+    int32_t *actor = g_steal_pointer(&log->actor); /* quicker to write anew than to gather */
+    reorder(log, order);
+    for (int32_t a = 0; a < by_actor.rows; a++)
+        for (int32_t e = by_actor.start[a]; e < by_actor.start[a + 1]; e++)
+            actor[e] = a;
+    log->actor = actor;
     if (!log->time && !log->row)
         log->row = (int32_t *)g_steal_pointer(&by_actor.index);
 }
 
-static void renumber_parents(wm_log *log, const int32_t *new_number) {
-    int32_t unknown = 0;
+/* A column of numbers with gaps leaves pandas as 21.0, beside a user column that has 21. */
+static int32_t find_without_point(wm_names users, const char *name) {
+    if (!g_str_has_suffix(name, ".0"))
+        return -1;
+    g_autofree char *whole = g_strndup(name, strlen(name) - 2);
+    return wm_names_find(users, whole);
+}
+
+static void renumber_parents(wm_log *log, const char *const *old_names, const int32_t *new_number) {
+    int32_t unknown = 0, known = 0;
     for (int32_t e = 0; e < log->count; e++) {
-        int32_t given = log->parent[e], parent = given < 0 ? -1 : new_number[given];
+        int32_t given = log->parent[e];
+        if (given < 0)
+            continue;
+        int32_t parent = new_number[given] >= 0
+                             ? new_number[given]
+                             : find_without_point(log->items.names, old_names[given]);
         log->parent[e] = parent == log->item[e] ? -1 : parent;
-        unknown += given >= 0 && log->parent[e] < 0;
+        ++*(log->parent[e] < 0 ? &unknown : &known);
     }
     if (unknown)
         wm_note("parents ignored, as unknown users or the user itself: %d", unknown);
+    if (!known) {
+        wm_note("the parent column names no user, so it is left out");
+        g_clear_pointer(&log->parent, free);
+    }
 }
 
 void wm_log_drop_unused_names(wm_log *log) {
     int32_t old_items = log->items.names.count;
+    g_autofree const char **old_names = wm_copy(log->items.names.at, old_items, sizeof(char *));
     g_autofree int32_t *actor = wm_vocabulary_keep_used(&log->actors, log->actor, log->count);
     g_autofree int32_t *item = wm_vocabulary_keep_used(&log->items, log->item, log->count);
     wm_renumber(log->actor, log->count, actor);
     wm_renumber(log->item, log->count, item);
     if (log->parent)
-        renumber_parents(log, item);
+        renumber_parents(log, old_names, item);
     for (int32_t i = 0; i < old_items; i++) {
         if (item[i] >= 0 && log->position)
             log->position[item[i]] = log->position[i];

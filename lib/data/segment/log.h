@@ -47,9 +47,6 @@ typedef struct {
 /* Loops over fewer events than this stay on one thread. */
 enum { WM_MANY_EVENTS = 1 << 16 };
 
-/* Makes event order[i] event i. */
-void wm_log_reorder(wm_log *log, const int32_t *order);
-
 /* Returns how many were dropped. */
 int32_t wm_log_drop(wm_log *log, const bool *dropped);
 

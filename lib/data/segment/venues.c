@@ -12,7 +12,7 @@ typedef struct {
     int32_t matches, conflicts;
 } joining;
 
-static const char *take_venue(void *context, const wm_row *row, int *column) {
+static const char *take_venue(void *context, const wm_table_row *row, int *column) {
     joining *join = context;
     const int *at = join->columns.at;
     wm_keyed_name venue_name, category_name;

@@ -77,7 +77,7 @@ static void convert(const reading *read, block *own) {
             own->repeated_headers++;
             continue;
         }
-        wm_row row = {scanner->cells.at, (int)scanner->cells.count, scanner->line};
+        wm_table_row row = {scanner->cells.at, (int)scanner->cells.count, scanner->line};
         int column = scanner->bad_cell;
         const char *problem = scan == WM_SCAN_BAD_QUOTE
                                   ? "has a quote that is unclosed or out of place"

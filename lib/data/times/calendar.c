@@ -190,7 +190,8 @@ static bool read_date(cursor *text, wm_date *date) {
     return digits == 4 ? read_year_first(text, date) : digits < 3 && read_year_last(text, date);
 }
 
-bool wm_date_scan(wm_cell cell, wm_date *date) {
+/* Flattened, so that the cursor stays in registers. */
+__attribute__((flatten)) bool wm_date_scan(wm_cell cell, wm_date *date) {
     cursor text = {cell.at, cell.at + cell.length};
     *date = (wm_date){.offset = WM_NO_OFFSET};
     if (!read_date(&text, date))

@@ -41,7 +41,7 @@ static const char *text_of(const import *self, wm_cell cell) {
     return g_string_append_len(g_string_truncate(self->cell, 0), cell.at, (gssize)cell.length)->str;
 }
 
-static const char *take_row(void *context, const wm_row *row, int *column) {
+static const char *take_row(void *context, const wm_table_row *row, int *column) {
     import *self = context;
     entry e = {.rank = NAN};
     uint64_t id;
