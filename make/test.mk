@@ -17,13 +17,16 @@ $(RESULTS)/tests/unit/%.tap: $(BUILD)/tests/% FORCE
 	@CMOCKA_MESSAGE_OUTPUT=TAP $(RUN_TEST) $<
 
 $(RESULTS)/%.tap: %.bats all $(TEST_VENV)/ready
-	@$(RUN_TEST) bats --tap --print-output-on-failure $<
+	@$(RUN_TEST) $(AROUND_BATS) bats --tap --print-output-on-failure $<
+
+$(RESULTS)/tests/site/slurm.tap: AROUND_BATS := tests/site/with-slurm
 
 .PHONY: test test-slurm test-conda suite sanitized-suite system-suite
 suite: $(call reports,tests/unit/*.c tests/cli/*.bats)
 
 # Tests of the make files, the installation and the documents, which sanitizers would only slow.
 system-suite: $(call reports,tests/system/*.bats)
+$(RESULTS)/tests/system/bench.tap: $(BUILD)/bench/floor
 
 sanitized-suite: $(VENV)/ready
 	@$(MAKE) $(INSTRUMENTED) TEST_VENV=$(VENV) suite fuzz-suite
@@ -36,5 +39,6 @@ tally = rm -rf $(RESULTS) $(INSTRUMENTED_BUILD)/results; \
 test:
 	+@$(call tally,suite system-suite sanitized-suite lint)
 
+# These need root, or a few hundred megabytes from conda-forge.
 test-slurm test-conda: test-%:
 	+@$(call tally,$(RESULTS)/tests/site/$*.tap)

@@ -1,0 +1,18 @@
+# `make bench`, `make accuracy` and `make scale`. ROWS holds patterns that select rows; for the other
+# settings, run a script in tests/bench with --help.
+BENCH = WAYMARK_BIN=$(BUILD)/bin tests/bench/$1 $(foreach pattern,$(ROWS),'$(pattern)')
+
+.PHONY: bench accuracy scale
+bench: all
+	@$(call BENCH,speed)
+
+accuracy: all
+	@$(call BENCH,accuracy)
+
+scale: all $(BUILD)/bench/floor
+	@$(call BENCH,scale)
+
+$(BUILD)/bench/floor: $(call objects,tests/bench/floor.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  LD  $@"
+	@$(LINK)

@@ -1,0 +1,46 @@
+/* Prints what this machine can do on all its threads: GFLOP/s of sgemm, then GB/s of copying. */
+#include "base/memory.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SIDE = 768, CELLS = SIDE * SIDE, COPIED = 1 << 27, TRIES = 5 };
+
+static void multiply(float *own) {
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIDE, SIDE, SIDE, 1, own, SIDE,
+                own + CELLS, SIDE, 0, own + (size_t)2 * CELLS, SIDE);
+}
+
+static void copy(float *own) {
+    memcpy(own, own + COPIED / sizeof *own, COPIED);
+}
+
+/* Billions of units a second, at best, with every thread working on memory of its own. */
+static double rate(void (*work)(float *own), double units) {
+    double best = INFINITY;
+#pragma omp parallel
+    {
+        size_t count = (size_t)2 * COPIED / sizeof(float);
+        g_autofree float *own = wm_alloc(count, sizeof *own);
+        for (size_t i = 0; i < count; i++)
+            own[i] = 1;
+        for (int i = 0; i < TRIES; i++) {
+#pragma omp barrier
+            double start = omp_get_wtime();
+            work(own);
+#pragma omp barrier
+#pragma omp master
+            best = fmin(best, omp_get_wtime() - start);
+        }
+    }
+    return omp_get_max_threads() * units / best / 1e9;
+}
+
+int main(void) {
+    openblas_set_num_threads(1);
+    printf("%.1f %.1f\n", rate(multiply, 2.0 * SIDE * CELLS), rate(copy, 2.0 * COPIED));
+    return 0;
+}

@@ -1,0 +1,49 @@
+# The benchmarks work, on inputs too small to say anything about speed.
+load ../cli/common
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    export THREADS=1 WAYMARK_DATA="$PWD/public data"
+    mkdir "$WAYMARK_DATA"
+    mksample checkins --events 500 | gzip | tee "$WAYMARK_DATA"/{nyc-trips,gowalla-109}.csv.gz >/dev/null
+    mksample cascades --events 500 | gzip >"$WAYMARK_DATA/twitter.csv.gz"
+}
+
+# cell ROW_PATTERN COLUMN: from the table in $output.
+cell() {
+    grep -E "^\| $1 \|" <<<"$output" | cut -d'|' -f$(($2 + 1)) | xargs
+}
+
+@test "speed runs every row, and divides the peer's time by ours" {
+    cat >peer <<'END'
+echo "$@" >>calls
+echo '{"mrr": 0.25, "epoch_seconds": 50, "dgi_seconds": 60, "mf_seconds": 70, "seconds": 80}'
+END
+    PEER="sh peer {}" BLEND_PEER="sh peer {}" PYTHON="sh peer" EVENTS=500 EPOCHS=1 \
+        run -0 "$ROOT/tests/bench/speed"
+    [[ $(grep -cE '\| [0-9.]+x \| [0-9.]+x \| [0-9.]+x \| [0-9]+ \| [0-9]+ \|' <<<"$output") == 13 ]]
+    holds "($(cell dgi-embed 5 | tr -d x) - 60 / $(cell dgi-embed 3))^2 < 0.01"
+    [[ $(cell clsr-whole 11) == 0.2500 ]]
+    grep -qx "cfadnn $WAYMARK_DATA/nyc-trips.csv.gz --threads 1 --device cpu --epochs 1" calls
+}
+
+@test "accuracy gives the mean over seeds of what the pipe gives" {
+    SEEDS="1 2" run -0 "$ROOT/tests/bench/accuracy" 'twitter/s*'
+    [[ $(grep -c '^| twitter' <<<"$output") == 1 ]]
+    sum=$(for seed in 1 2; do
+        segment "$WAYMARK_DATA/twitter.csv.gz" | mkgraph |
+            seqtrain --threads 1 --model stt --seed $seed | rank | evalk --json | figure mrr
+    done | paste -sd+)
+    holds "($(cell twitter 5 | cut -d' ' -f2) - ($sum) / 2)^2 < 1e-6"
+}
+
+@test "scale runs every stage, and shows growth from one size to the next" {
+    SIZES=1k run -0 "$ROOT/tests/bench/scale" 'c*-1k'
+    [[ $(grep -cE '^\| c[a-z]+-1k \| [^|]+( \| [0-9.e-]+){4} \|' <<<"$output") == 57 ]]
+
+    SIZES="1k 2k" SHAPE_SIZE=1k STAGES=rank/next/markov run -0 "$ROOT/tests/bench/scale" \
+        'checkins-*' twitter hub long-cascade
+    [[ $(grep -c rank/next/markov <<<"$output") == 5 && $output != *segment* ]]
+    [[ $(cell checkins-2k 7) == *x,\ *x ]]
+}
