@@ -46,7 +46,7 @@ static void keep_example(batch *events, wm_time_form form, int64_t line, wm_cell
 
 static const char *take_row(void *context, const wm_table_row *row, int *column) {
     batch *events = context;
-    const wm_loading *loading = events->loading;
+    wm_loading *loading = events->loading;
     const wm_columns *columns = &loading->columns;
     const int *at = columns->at;
     wm_keyed_name names[NAME_KINDS];
@@ -57,7 +57,8 @@ static const char *take_row(void *context, const wm_table_row *row, int *column)
     if (!problem && at[WM_ROLE_TIME] >= 0)
         problem = wm_field_time(row, columns, &loading->plan->time_format, &values.time, column);
     if (problem || (problem = wm_field_position(row, columns, &values.position, column)) ||
-        (problem = wm_field_offset(row, at[WM_ROLE_OFFSET], &values.offset, column)) ||
+        (problem =
+             wm_field_offset(row, at[WM_ROLE_OFFSET], &loading->clock, &values.offset, column)) ||
         (problem = wm_field_split(row, at[WM_ROLE_SPLIT], &values.split, column)))
         return problem;
 

@@ -32,7 +32,6 @@ static void settle_disputes(const wm_log *log, bool of_category, const bool *dis
         item[e] = disputed[log->item[e]] ? log->item[e] : -1;
     g_auto(wm_sparse) events =
         wm_sparse_group(log->items.names.count, log->count, item, NULL, NULL);
-#pragma omp parallel for schedule(dynamic, 256) if (log->count > WM_MANY_EVENTS)
     for (int32_t i = 0; i < events.rows; i++) {
         int32_t count = wm_sparse_length(events, i);
         if (!count)
@@ -44,7 +43,7 @@ static void settle_disputes(const wm_log *log, bool of_category, const bool *dis
     }
 }
 
-static uint64_t *choose_values(const wm_log *log, bool of_category) {
+static uint64_t *choose_values(const wm_log *log, bool of_category, int32_t *dispute_count) {
     size_t items = log->items.names.count;
     uint64_t *chosen = memset(wm_new(uint64_t, items), 0xff, items * sizeof *chosen);
     g_autofree bool *disputed = wm_new(bool, items);
@@ -59,22 +58,28 @@ static uint64_t *choose_values(const wm_log *log, bool of_category) {
             disputes++;
         }
     }
-    if (disputes) {
+    if (disputes)
         settle_disputes(log, of_category, disputed, chosen);
-        wm_note("venues with several %s, given the commonest: %d",
-                of_category ? "categories" : "coordinates", disputes);
-    }
+    *dispute_count = disputes;
     return chosen;
 }
 
 void wm_make_catalogue(wm_log *log) {
-    if (log->position) {
-        wm_position *chosen = choose_values(log, false);
-        free(log->position);
-        log->position = chosen;
-    }
-    if (log->category) {
-        g_autofree uint64_t *chosen = choose_values(log, true);
+    const void *columns[] = {log->position, log->category};
+    uint64_t *values[2] = {0};
+    int32_t disputes[2] = {0};
+#pragma omp parallel for if (log->count > WM_MANY_EVENTS && log->position && log->category)
+    for (int of_category = 0; of_category < 2; of_category++)
+        if (columns[of_category])
+            values[of_category] = choose_values(log, of_category, &disputes[of_category]);
+    for (int of_category = 0; of_category < 2; of_category++)
+        if (disputes[of_category])
+            wm_note("venues with several %s, given the commonest: %d",
+                    of_category ? "categories" : "coordinates", disputes[of_category]);
+    free(log->position);
+    log->position = values[0];
+    g_autofree uint64_t *chosen = values[1];
+    if (chosen) {
         log->category = wm_resize(log->category, log->items.names.count, sizeof *log->category);
         for (int32_t i = 0; i < log->items.names.count; i++)
             log->category[i] = (int32_t)chosen[i];

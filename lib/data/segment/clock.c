@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { MOST_ZONES = 2000 };
+
 /* A time with no zone is what the heading says. Otherwise an offset column is there to turn UTC
  * into local time, while --timezone says whose clocks were read. */
 void wm_clock_start_table(wm_clock *clock, const wm_plan *plan, const char *heading,
@@ -15,6 +17,43 @@ void wm_clock_start_table(wm_clock *clock, const wm_plan *plan, const char *head
                                        (has_offsets && !strstr(words, "local"));
 }
 
+static void free_zone(void *zone) {
+    g_time_zone_unref(zone);
+}
+
+/* Returns 0 if there is no such zone. */
+static int16_t number_zone(wm_clock *clock, const char *name) {
+    if (!clock->zones) {
+        clock->zones = g_ptr_array_new_with_free_func(free_zone);
+        clock->zone_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    }
+    const int16_t *known = g_hash_table_lookup(clock->zone_numbers, name);
+    if (known)
+        return *known;
+    GTimeZone *zone = clock->zones->len < MOST_ZONES ? wm_zone_open(name, NULL) : NULL;
+    if (!zone)
+        return 0;
+    int16_t number = (int16_t)(WM_FIRST_ZONE + clock->zones->len);
+    g_ptr_array_add(clock->zones, zone);
+    g_hash_table_insert(clock->zone_numbers, g_strdup(name), g_memdup2(&number, sizeof number));
+    return number;
+}
+
+bool wm_clock_read_offset(wm_clock *clock, wm_cell cell, int16_t *offset) {
+    if (wm_offset_scan(cell, offset))
+        return true;
+    *offset = WM_EMPTY_OFFSET;
+    if (wm_cell_is_missing(cell))
+        return true;
+    g_autofree char *name = g_strndup(cell.at, cell.length);
+    if (!g_ascii_isalpha(*name))
+        return false;
+    g_mutex_lock(&clock->naming);
+    *offset = number_zone(clock, name);
+    g_mutex_unlock(&clock->naming);
+    return *offset != 0;
+}
+
 static void settle_event(const wm_clock *clock, wm_time_reading reading, GTimeZone *zone,
                          wm_log *log, int32_t e) {
     bool is_date;
@@ -24,7 +63,9 @@ static void settle_event(const wm_clock *clock, wm_time_reading reading, GTimeZo
     if (own == WM_NO_OFFSET)
         own = 0;
     time -= 60.0 * own;
-    if (local == WM_EMPTY_OFFSET)
+    if (local >= WM_FIRST_ZONE)
+        zone = clock->zones->pdata[local - WM_FIRST_ZONE];
+    if (local == WM_EMPTY_OFFSET || local >= WM_FIRST_ZONE)
         local = (int16_t)(zone ? wm_zone_offset(zone, time, is_local) : own);
     time -= is_local ? 60.0 * local : 0;
     /* Whole microseconds, so that every spelling of an instant gives the same bits. */
@@ -56,6 +97,8 @@ bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_log *log, GE
 }
 
 void wm_clock_clear(wm_clock *clock) {
+    g_clear_pointer(&clock->zones, g_ptr_array_unref);
+    g_clear_pointer(&clock->zone_numbers, g_hash_table_unref);
     free(clock->form);
     free(clock->own_offset);
     for (int form = 0; form < WM_TIME_FORMS; form++)

@@ -4,17 +4,24 @@
 #include "data/segment/log.h"
 #include "data/segment/plan.h"
 
-/* In a log's offset column until then: no zone is one minute from UTC. */
-enum { WM_EMPTY_OFFSET = -1 };
+/* Until then, a log's offset column may also hold these: an empty cell, since no zone is one minute
+ * from UTC, and numbers for zones given by name. */
+enum { WM_EMPTY_OFFSET = -1, WM_FIRST_ZONE = 10000 };
 
-/* Empty when zeroed. */
+/* Empty when zeroed, and released by wm_clock_clear. */
 typedef struct {
     uint8_t *form;       /* [events] */
     int16_t *own_offset; /* [events] WM_NO_OFFSET for a number, or a date in local time */
     char *example[WM_TIME_FORMS];
     int64_t zoneless;     /* how many dates had no zone */
     bool zoneless_is_utc; /* in the latest table */
+    GMutex naming;        /* guards the next two */
+    GHashTable *zone_numbers;
+    GPtrArray *zones;
 } wm_clock;
+
+/* Reads a cell of the offset column, on any thread. False if it is neither an offset nor a zone. */
+bool wm_clock_read_offset(wm_clock *clock, wm_cell cell, int16_t *offset);
 
 /* `heading` is that of a table's time column, or NULL. */
 void wm_clock_start_table(wm_clock *clock, const wm_plan *plan, const char *heading,

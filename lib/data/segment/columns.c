@@ -17,7 +17,7 @@ const wm_role WM_ROLE_LIST[] = {
                       "time timestamp datetime ts epoch unixtime unixtimestamp utctime timeutc "
                       "utctimestamp timestamputc utcdatetime datetimeutc timestampms localtime "
                       "localtimestamp localdatetime checkintime checkintimestamp checkindatetime "
-                      "checkedinat visittime visitedat eventtime createdat|date checkindate "
+                      "checkedinat visittime visitedat eventtime|createdat date checkindate "
                       "visitdate utcdate localdate created when"},
     [WM_ROLE_DATE] = {"date", "date checkindate visitdate utcdate localdate|day"},
     [WM_ROLE_OFFSET] = {"offset", "offset utcoffset gmtoffset tzoffset timezoneoffset timeoffset "
@@ -29,7 +29,7 @@ const wm_role WM_ROLE_LIST[] = {
                           "category categoryname cat catname venuecategory venuecategoryname "
                           "poicategory poicategoryname poicatname placecategory|categoryid catid "
                           "venuecategoryid poicategoryid poicatid categories|venuetype placetype"},
-    [WM_ROLE_TRIP] = {"trip", "trip tripid trajectory trajectoryid traj trajid|session sessionid"},
+    [WM_ROLE_TRIP] = {"trip", "trip tripid trajectory trajectoryid traj trajid"},
     [WM_ROLE_PARENT] = {"parent", "parent parentuser parentuserid|parentid sourceuser fromuser"},
     [WM_ROLE_SPLIT] = {"split", "split splittag datasplit"},
     [WM_ROLES] = {0},
@@ -147,8 +147,9 @@ static bool need_whole_position(const wm_choice *choice, bool wanted, GError **e
 }
 
 static bool need_places(wm_choice *choice, const wm_segment_options *options, GError **error) {
-    if (choice->given[WM_ROLE_LAT] && !wm_choice_has(choice, WM_ROLE_LAT))
-        wm_choice_drop(choice, WM_ROLE_LON);
+    for (int role = WM_ROLE_LAT; role <= WM_ROLE_LON; role++)
+        if (choice->given[role] && !wm_choice_has(choice, role))
+            wm_choice_drop(choice, role == WM_ROLE_LAT ? WM_ROLE_LON : WM_ROLE_LAT);
     if (options->grid && !options->venues) {
         wm_choice_drop(choice, WM_ROLE_VENUE);
         wm_choice_drop(choice, WM_ROLE_CATEGORY);

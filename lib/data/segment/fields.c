@@ -58,14 +58,15 @@ const char *wm_field_time(const wm_table_row *row, const wm_columns *columns,
     return problem;
 }
 
-const char *wm_field_offset(const wm_table_row *row, int at, int16_t *offset, int *column) {
+const char *wm_field_offset(const wm_table_row *row, int at, wm_clock *clock, int16_t *offset,
+                            int *column) {
     if (at < 0)
         return NULL;
     *column = at;
-    return wm_offset_scan(row->cells[at], offset) || wm_cell_is_missing(row->cells[at])
+    return wm_clock_read_offset(clock, row->cells[at], offset)
                ? NULL
-               : "is not an offset from UTC, such as -240 or +05:30; --columns offset=none ignores "
-                 "the column, and --timezone takes a zone's name";
+               : "is neither an offset from UTC, such as -240 or +05:30, nor a zone, such as "
+                 "Europe/Paris; --columns offset=none ignores the column";
 }
 
 const char *wm_field_split(const wm_table_row *row, int at, uint8_t *split, int *column) {

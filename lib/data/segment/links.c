@@ -21,6 +21,15 @@ typedef struct {
     WM_VECTOR(int32_t) ends[2];
 } link_list;
 
+/* A header with one known word, such as "idol,follower", is read as a link between unknown ids. */
+static bool first_row_says_reversed(const wm_table *table) {
+    wm_table headed = *table;
+    headed.headings = table->sample->len ? table->sample->pdata[0] : NULL;
+    wm_column_fit follower = wm_table_find(&headed, &ROLES[FOLLOWER]);
+    wm_column_fit followed = wm_table_find(&headed, &ROLES[FOLLOWED]);
+    return (follower.column == 1 && !follower.tier) || (followed.column == 0 && !followed.tier);
+}
+
 /* By their headings, where "user" is whichever end the other is not; or else the first two. */
 static bool find_columns(const wm_table *table, int *column, GError **error) {
     wm_column_fit user = wm_table_find(table, &ROLES[USER]);
@@ -29,6 +38,10 @@ static bool find_columns(const wm_table *table, int *column, GError **error) {
         wm_column_fit fit = wm_table_find(table, &ROLES[end]);
         column[end] = !table->headings ? end : fit.column >= 0 ? fit.column : user.column;
         rivals |= fit.rival >= 0;
+    }
+    if (!table->headings && first_row_says_reversed(table)) {
+        column[FOLLOWER] = 1;
+        column[FOLLOWED] = 0;
     }
     if (column[FOLLOWER] == column[FOLLOWED])
         column[FOLLOWED] = user.rival;
@@ -86,12 +99,26 @@ static wm_sparse connect_users(const link_list *list, int32_t users, bool mutual
     return links;
 }
 
+/* Users may well be called user1 and user2. */
+static void take_false_header(wm_table *table, wm_names users, link_list *list) {
+    if (!table->headings || table->width < 2 || wm_names_find(users, table->headings[0]) < 0 ||
+        wm_names_find(users, table->headings[1]) < 0)
+        return;
+    for (int end = FOLLOWER; end <= FOLLOWED; end++)
+        wm_push(&list->ends[end], wm_vocabulary_add_text(&list->names, table->headings[end]));
+    g_clear_pointer(&table->headings, g_strfreev);
+    g_clear_pointer(&table->header_line, g_free);
+}
+
 bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError **error) {
     const wm_segment_options *options = plan->options;
     wm_table_format format = wm_plan_table_format(plan, ROLES, WM_MAYBE_HEADER);
     g_autoptr(wm_table) table = wm_table_open(options->friends ?: options->follows, &format, error);
     link_list list = {0};
-    bool read = table && find_columns(table, list.column, error) &&
+    if (!table)
+        return false;
+    take_false_header(table, users, &list);
+    bool read = find_columns(table, list.column, error) &&
                 wm_table_each(table, take_link, &list, error) &&
                 (!list.names.overflowed ||
                  wm_fail(error, "%s: the distinct ids pass the limit of 2 GB", table->name));

@@ -80,12 +80,20 @@ static int find_known_header(const outline *shapes, int count, const outline **b
     return header;
 }
 
+/* Where most rows agree under several separators: tabs, or else the most cells, with spaces last.
+ */
+static int regularity(const outline *shape) {
+    if (2 * shape->agreeing <= shape->count)
+        return shape->agreeing;
+    return SAMPLE_ROWS + (shape->separator == '\t'  ? 2 * WM_COLUMN_LIMIT
+                          : shape->separator == ' ' ? 0
+                                                    : shape->usual_width);
+}
+
 static const outline *most_regular(const outline *shapes, int count) {
     const outline *best = shapes;
     for (const outline *shape = shapes; shape < shapes + count; shape++)
-        if (2 * shape->agreeing > shape->count)
-            return shape;
-        else if (shape->agreeing > best->agreeing)
+        if (regularity(shape) > regularity(best))
             best = shape;
     return best;
 }

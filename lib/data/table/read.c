@@ -80,7 +80,7 @@ static void convert(const reading *read, block *own) {
         wm_table_row row = {scanner->cells.at, (int)scanner->cells.count, scanner->line};
         int column = scanner->bad_cell;
         const char *problem = scan == WM_SCAN_BAD_QUOTE
-                                  ? "has a quote that is unclosed or out of place"
+                                  ? "has a quote that is out of place, or unclosed within 1 MiB"
                                   : check_length(table, scanner, &column);
         if (!problem && !(problem = read->batching->take(own->batch, &row, &column)))
             continue;
@@ -136,8 +136,7 @@ static bool fetch(reading *read, block *own) {
     own->is_last =
         !wm_source_take(read->table->source, &own->text, &own->error) || !own->text.count;
     read->stopped = own->is_last;
-    if (!omp_get_thread_num() || own->is_last)
-        wm_source_show_progress(read->table->source);
+    wm_source_show_progress(read->table->source);
     return true;
 }
 

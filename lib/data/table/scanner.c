@@ -62,9 +62,14 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
     ((wm_scanner *)context)->row_ended = true;
 }
 
-/* In TSV a quote is as likely to be plain text, and two such must not swallow the rows between. */
-static bool swallows_a_row(const wm_scanner *scanner) {
-    for (size_t i = 0; scanner->separator == '\t' && i < scanner->cells.count; i++) {
+/* In TSV a quote is as likely to be plain text, and two such must not swallow the cells or rows
+ * between them. */
+static bool quotes_are_text(const wm_scanner *scanner, size_t plain_cells, int64_t lines) {
+    if (scanner->separator != '\t')
+        return false;
+    if (plain_cells == (size_t)scanner->width && scanner->cells.count != plain_cells)
+        return true;
+    for (size_t i = 0; lines > 1 && i < scanner->cells.count; i++) {
         wm_cell cell = scanner->cells.at[i];
         int tabs = 0;
         for (size_t j = 0; j < cell.length; j++)
@@ -77,6 +82,7 @@ static bool swallows_a_row(const wm_scanner *scanner) {
 
 /* Moves past the row only if its quotes are sound. */
 static wm_scan parse_quoted(wm_scanner *scanner) {
+    size_t plain_cells = scanner->cells.count;
     csv_fini(&scanner->parser, NULL, NULL, NULL);
     csv_set_delim(&scanner->parser, scanner->separator);
     scanner->cells.count = 0;
@@ -92,7 +98,7 @@ static wm_scan parse_quoted(wm_scanner *scanner) {
             return WM_SCAN_BAD_QUOTE;
         at += length;
     }
-    if (lines > 1 && swallows_a_row(scanner))
+    if (quotes_are_text(scanner, plain_cells, lines))
         return WM_SCAN_BAD_QUOTE;
     scanner->at = at;
     scanner->lines += lines;
