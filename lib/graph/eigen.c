@@ -13,7 +13,7 @@ void dsyevd_(const char *job, const char *triangle, const int *n, double *a, con
              double *values, double *work, const int *work_size, int *int_work,
              const int *int_work_size, int *info, size_t, size_t);
 
-enum { SPARE_COLUMNS = 16, MOST_SHIFTS = 8 };
+enum { SPARE_COLUMNS = 12, LINE_FLOATS = 16, MOST_SHIFTS = 8 };
 static const double RIDGE = 1e-5;
 static const double ROUNDING = 1e-6; /* what sums of floats may be off by, relative to their size */
 
@@ -120,7 +120,9 @@ static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, in
     /* Iteration favours the eigenvalues that are largest in size, and up to half may be negative.
      */
     int32_t rows = matrix->outer.rows;
-    subspace s = {backend, .width = MIN(rows, (1 + matrix->indefinite) * rank + SPARE_COLUMNS)};
+    int32_t wanted = rank + (matrix->indefinite ? rank : rank / 5) + SPARE_COLUMNS;
+    subspace s = {backend,
+                  .width = MIN(rows, (wanted + LINE_FLOATS - 1) / LINE_FLOATS * LINE_FLOATS)};
     s.outer = move_to_device(backend, &matrix->outer);
     s.inner = move_to_device(backend, &matrix->inner);
     s.basis = random_basis(backend, rows, s.width, random);
