@@ -53,7 +53,7 @@ $(LINT)/layers: make/layers.awk $(filter lib/%,$(C_FILES))
 	@$(stamp)
 
 $(LINT)/shell: $(SHELL_FILES)
-	@shellcheck --external-sources --source-path=SCRIPTDIR $?
+	@shellcheck $?
 	@$(stamp)
 
 $(LINT)/python: $(PYTHON_FILES) ruff.toml $(VENV)/ready

@@ -6,16 +6,17 @@ _waymark() {
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word == = ]] && word=
 
-    # A line for each option: its name, and the placeholder or choices of its value, if it has one.
-    options=$("$tool" --help 2>/dev/null |
-        sed -nE 's/^  (-., )?(--?[a-z0-9-]+)( ([^ ]+))?.*/\2 \4/p')
-    values=$(awk -v name="$previous" '$1 == name { print $2 }' <<<"$options" | tr '\n' '|')
+    # A line for each option with its placeholder or choices, and for each "--model NAME:" heading.
+    options=$("$tool" --help 2>/dev/null | sed -nE 's/^  (-., )?(--[a-z0-9-]+)( ([^ ]+))?.*/\2 \4/p
+        s/^(--[a-z]+ [a-z-]+):.*/\1/p')
+    values=$(awk -v name="$previous" '$1 == name && $2 ~ /^[[:lower:]][^[:upper:]]*$/ { printf "%s|", $2 }' \
+        <<<"$options")
 
     if [[ $values == *,...\| && $word == *,* ]]; then
         listed=${word%,*},
         word=${word##*,}
     fi
-    if [[ $values == [a-z]*\|?* ]]; then
+    if [[ $values ]]; then
         values=${values//,.../}
         mapfile -t COMPREPLY < <(compgen -P "$listed" -W "${values//|/ }" -- "$word" | sort -u)
     elif [[ $word == -* ]]; then

@@ -28,9 +28,9 @@ fi
 
 # matches NAME PATTERNS: whether one of the shell patterns, with spaces between, fits the name.
 matches() {
-    local pattern patterns
-    read -ra patterns <<<"${2:-*}"
-    for pattern in "${patterns[@]}"; do
+    local pattern words
+    read -ra words <<<"${2:-*}"
+    for pattern in "${words[@]}"; do
         # shellcheck disable=SC2053
         [[ $1 == $pattern ]] && return
     done

@@ -23,7 +23,7 @@ fetch() {
 
 @test "segment reads what is fetched, and a second run fetches nothing" {
     publish
-    fetch
+    fetch all
     rm -r site
     run -0 fetch
     [[ -z $output ]]
