@@ -149,12 +149,17 @@ static void write_every_figure(const wm_comparison *c, wm_markup markup, FILE *f
     wm_sheet_write(&sheet, markup, file);
 }
 
-bool wm_breakdown_sheet(const wm_comparison *c, wm_breakdown by, const wm_ints *columns,
-                        wm_sheet *sheet) {
+wm_ints wm_breakdown_columns(const wm_comparison *c, const wm_ints *columns) {
     wm_ints means = {0};
     for (int i = 0; i < columns->count; i++)
         add_column(&means, columns->at[i] < c->metric_count ? columns->at[i] : -1);
     means.count = c->systems.count > 1 || !means.count ? 1 : means.count;
+    return means;
+}
+
+bool wm_breakdown_sheet(const wm_comparison *c, wm_breakdown by, const wm_ints *columns,
+                        wm_sheet *sheet) {
+    wm_ints means = wm_breakdown_columns(c, columns);
     wm_sheet_add(sheet, "%s", WM_BREAKDOWN_INFO[by].name);
     wm_sheet_add(sheet, "queries");
     for (size_t s = 0; s < c->systems.count; s++)

@@ -32,8 +32,10 @@ typedef enum { WM_VALUES, WM_INTERVALS, WM_DIFFERENCES } wm_aspect;
 void wm_write_aspect(const wm_comparison *comparison, const wm_ints *columns, wm_aspect aspect,
                      wm_markup markup, FILE *file);
 
-/* A row for each group: one system's `columns`, or every system's first. False if the queries have
- * no such groups. */
+/* Those of the columns that groups have, or else mrr; with several systems, only the first. */
+wm_ints wm_breakdown_columns(const wm_comparison *comparison, const wm_ints *columns);
+
+/* A row for each group. False if the queries have no such groups. */
 bool wm_breakdown_sheet(const wm_comparison *comparison, wm_breakdown by, const wm_ints *columns,
                         wm_sheet *sheet);
 
