@@ -57,8 +57,8 @@ void wm_report_commands(const wm_report *report, FILE *file) {
     fputs("<section id=\"commands\"><h2>Commands</h2>\n", file);
     if (report->commands)
         write_block(report->commands, file);
-    fputs("<p>From the sections' headers, which hold no file names. A dataset is known by its "
-          "content, whichever options read and cut its table. Waymark " WM_VERSION ".</p>\n",
+    fputs("<p>From the sections' headers, which hold neither file names nor the options that say "
+          "how a table was saved. Waymark " WM_VERSION ".</p>\n",
           file);
     write_block(text->str, file);
     fputs("</section>\n", file);

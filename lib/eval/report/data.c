@@ -49,8 +49,13 @@ void wm_report_data(const wm_dataset *data, FILE *file) {
     fputs("</div>\n", file);
 
     g_auto(wm_sheet) sheet = {0};
-    const char *headings[] = {"split", events, actors, items, trips ? "trips" : NULL,
-                              data->time ? "from" : NULL, data->time ? "to" : NULL};
+    const char *headings[] = {"split",
+                              events,
+                              actors,
+                              items,
+                              trips ? "trips" : NULL,
+                              data->time ? "from" : NULL,
+                              data->time ? "to" : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         if (headings[i])
             wm_sheet_add(&sheet, "%s", headings[i]);

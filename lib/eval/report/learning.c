@@ -80,7 +80,8 @@ static void write_curves(const GArray *curves, bool mrr, FILE *file) {
     wm_plot_add(&plot, "set xlabel 'epoch'\nset xrange [0.5:%d.5]\nset xtics %d\n", epochs,
                 (epochs + 9) / 10);
     wm_plot_add(&plot, "set offsets 0,0,0.001,0.001\nplot%s\n", lines->str);
-    fprintf(file, "<div><h3>%s</h3>\n", mrr ? "Mean reciprocal rank on validation" : "Training loss");
+    fprintf(file, "<div><h3>%s</h3>\n",
+            mrr ? "Mean reciprocal rank on validation" : "Training loss");
     wm_plot_write(&plot, file);
     fputs("</div>\n", file);
 }

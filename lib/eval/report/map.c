@@ -1,4 +1,5 @@
-/* The density of check-ins on a grid. A cell that few people visit may be a home, and stays blank. */
+/* The density of check-ins on a grid. A cell that few people visit may be a home, and stays blank.
+ */
 #include "eval/report/parts.h"
 
 #include "base/random.h"
@@ -72,7 +73,7 @@ static frame choose_frame(const wm_dataset *data) {
 
 static cell *count_cells(const frame *f) {
     const wm_dataset *data = f->data;
-    cell *cells = wm_new(cell, (size_t)ROWS *COLUMNS);
+    cell *cells = wm_new(cell, (size_t)ROWS * COLUMNS);
     for (int32_t e = 0; e < data->event_count; e++) {
         double x = (longitude(f, data->item[e]) - f->west) / f->width;
         double y = (data->items.lat[data->item[e]] - f->south) / f->height;

@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "base/sort.h"
 #define wm_cell wm_table_cell
-#define wm_row wm_table_row
 #include "data/table.h"
 
 enum { QUERY, ANSWER, SCORE, RANK, ROLES };
