@@ -10,8 +10,7 @@
     X(test_fill)           \
     X(test_combine)        \
     X(test_activate)       \
-    X(test_log_softmax)    \
-    X(test_within)         \
+    X(test_softmax)        \
     X(test_recur)          \
     X(test_attend)         \
     X(test_pool)           \

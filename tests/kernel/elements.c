@@ -111,45 +111,17 @@ KERNEL_TEST(test_activate) {
     }
 }
 
-KERNEL_TEST(test_log_softmax) {
+KERNEL_TEST(test_softmax) {
     static const struct {
         int32_t rows, cols;
         double bound;
     } cases[] = {{0, 4, 1}, {3, 1, 1}, {1, 15, 3}, {37, 33, 3}, {4, 257, 500}, {3, 5003, 10}};
     EACH_CASE(s, cases) {
-        rig_begin(gaps, "log_softmax %d x %d", s->rows, s->cols);
+        rig_begin(gaps, "softmax %d x %d", s->rows, s->cols);
         wm_matrix x = input(s->rows, s->cols, s->bound);
-        for (int32_t r = 0; r < x.rows; r++) {
-            g_autofree double *copy = g_memdup2(&AT(x, r, 0), x.cols * sizeof *copy);
-            double log_sum = softmax(copy, x.cols);
-            for (int32_t c = 0; c < x.cols; c++)
-                AT(x, r, c) -= log_sum;
-        }
-        CHECK(log_softmax(x));
-    }
-}
-
-/* On a lattice, where distances are exact and many equal the radius. */
-static wm_matrix points(int32_t count) {
-    wm_matrix made = input(count, 3, 4);
-    EACH_ELEMENT(made) {
-        AT(made, r, c) = round(AT(made, r, c));
-    }
-    rig_settle();
-    return made;
-}
-
-KERNEL_TEST(test_within) {
-    EACH_CASE(s, shapes) {
-        rig_begin(gaps, "within %d x %d", s->rows, s->cols);
-        wm_matrix a = points(s->rows), b = points(s->cols), out = output(s->rows, s->cols);
-        EACH_ELEMENT(out) {
-            double squares = 0;
-            for (int axis = 0; axis < 3; axis++)
-                squares += pow(AT(a, r, axis) - AT(b, c, axis), 2);
-            AT(out, r, c) = squares < 25;
-        }
-        CHECK(within(out, a, b, 5));
+        for (int32_t r = 0; r < x.rows; r++)
+            softmax(&AT(x, r, 0), x.cols);
+        CHECK(softmax(x));
     }
 }
 

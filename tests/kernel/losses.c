@@ -84,9 +84,9 @@ static void check_classify(const layer_shape *s, bool binary, bool grouped, bool
 }
 
 KERNEL_TEST(test_classify) {
-    static const layer_shape shapes[] = {{0, 4, 5, 1},    {1, 1, 1, 1},     {1, 7, 2, 1},
-                                         {17, 33, 65, 1}, {16, 64, 257, 1}, {270, 5, 31, 1},
-                                         {7, 3, 4500, 1}, {3, 270, 9, 1},   {9, 16, 600, 120}};
+    static const layer_shape shapes[] = {{0, 4, 5, 1},     {1, 1, 1, 1},     {1, 7, 2, 1},
+                                         {17, 33, 65, 1},  {16, 64, 257, 1}, {270, 5, 31, 1},
+                                         {23, 5, 4500, 1}, {3, 270, 9, 1},   {9, 16, 600, 120}};
     EACH_CASE(s, shapes) {
         for (int variant = 0; variant < 4; variant++) {
             bool binary = variant & 1, barred = variant & 2, grouped = barred != gaps;

@@ -45,5 +45,6 @@ KERNEL_TEST(test_memory) {
     check_uploads(3000, 100, 400);
     check_uploads(3000000, 300000, 80);
     check_uploads(12000000, 12000000, 3);
+    backend->release(NULL);
     assert_null(backend->failure());
 }

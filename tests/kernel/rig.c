@@ -6,7 +6,6 @@ enum { GUARD_WORDS = 32, GAP_WORDS = 3, MOST_ARRAYS = 48 };
 
 /* A NaN as a float, and far out of range as an index. */
 #define GUARD 0x7fc0beef
-#define IGNORED 1e300
 
 #define TOLERANCE 5e-5
 #define TF32_TOLERANCE 1e-2
@@ -125,7 +124,7 @@ void rig_settle(void) {
 void rig_ignore(wm_matrix matrix) {
     for (int32_t r = 0; r < matrix.rows; r++)
         for (int32_t c = 0; c < matrix.cols; c++)
-            AT(matrix, r, c) = IGNORED;
+            AT(matrix, r, c) = ANY_VALUE;
 }
 
 /* Inputs and outputs */
@@ -204,7 +203,7 @@ void rig_load(void) {
 static double typical_size(const array *each) {
     double squares = 0, count = 0;
     for (size_t i = 0; i < each->count; i++)
-        if (fabs(each->twin[i]) < IGNORED) {
+        if (fabs(each->twin[i]) < ANY_VALUE) {
             squares += each->twin[i] * each->twin[i];
             count++;
         }
@@ -215,9 +214,11 @@ static bool agrees(const array *each, size_t i, double typical) {
     double wanted = each->twin[i], got = value_of(each, each->after[i]);
     if (isnan(wanted))
         return each->after[i].whole == GUARD;
+    if (wanted == ANY_VALUE)
+        return true;
     if (each->whole || isinf(wanted))
         return got == wanted;
-    return wanted == IGNORED || fabs(got - wanted) <= tolerance * (fabs(wanted) + typical);
+    return fabs(got - wanted) <= tolerance * (fabs(wanted) + typical);
 }
 
 static void compare_with_twin(array *each) {

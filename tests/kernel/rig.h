@@ -56,7 +56,8 @@ const int32_t *host(const int32_t *values);
 /* Makes the twins' present values the arrays' contents, to give an input chosen values. */
 void rig_settle(void);
 
-/* Any values will do here after the call. */
+/* A twin that any result agrees with, and a matrix of them. */
+#define ANY_VALUE 1e300
 void rig_ignore(wm_matrix matrix);
 
 /* Makes the call twice, which must give the same bytes, and compares. Its results then stand in

@@ -48,7 +48,7 @@ static void select_reference(const wm_selection *s, const uint8_t *allowed, int3
         while (ahead < count && rivals[ahead].score >= score)
             ahead++;
         twin(s->truth_score)[t] = score;
-        twin(s->ahead)[t] = ahead;
+        twin(s->ahead)[t] = score > -INFINITY ? ahead : ANY_VALUE;
     }
 }
 

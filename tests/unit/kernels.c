@@ -35,6 +35,12 @@ static int test_cpu(void) {
     return failures + test_backend("cpu on three threads", wm_cpu_backend(), false);
 }
 
+/* Its memory is small, so that the larger output layers take several tiles. */
+static const wm_backend *emulated_backend(GError **error) {
+    g_setenv("WAYMARK_EMULATED_MEGABYTES", "24", true);
+    return wm_plugin_backend("../emulated/lib/waymark/cuda.so", error);
+}
+
 TEST(test_gpu) {
     skip();
 }
@@ -64,6 +70,8 @@ int main(int argc, char **argv) {
     int failures = 0;
     if (all || g_str_equal(argv[1], "cpu"))
         failures += test_cpu();
+    if (all || g_str_equal(argv[1], "emulated"))
+        failures += test_plugin("emulated cuda", emulated_backend(&error), &error, true);
     if (all || g_str_equal(argv[1], "cuda"))
         failures += test_plugin("cuda", wm_cuda_backend(&error), &error, !all);
     return failures > 0;

@@ -1,0 +1,148 @@
+/* Top lists and the truths' ranks, with a block for each row.
+ *
+ * A class's key is its score above its inverted number, so keys are distinct and the best class has
+ * the greatest. A radix search finds the least key of the top list; the keys from there up are then
+ * collected and sorted. Atomics only count, so their order does not matter. */
+#include "kernel/cuda/parallel.cuh"
+
+#define FOR_CLASSES(c) FOR_SHARE(block_team, c, 0, classes)
+#define FOR_LIST(i, lists) FOR_SHARE(block_team, i, (lists).start[r], (lists).start[r + 1])
+
+static constexpr uint64_t NO_KEY = 0;
+
+/* NO_KEY if the class is not eligible. */
+ON_GPU uint64_t key_of(const float *scores, int32_t c) {
+    if (!(scores[c] > -INFINITY))
+        return NO_KEY;
+    uint32_t bits = scores[c] == 0 ? 0 : __float_as_uint(scores[c]); /* the two zeros tie */
+    return (uint64_t)(bits >> 31 ? ~bits : bits | 1U << 31) << 32 | ~(uint32_t)c;
+}
+
+ON_GPU bool is_listed(wm_sparse lists, int32_t r, int32_t c) {
+    const int32_t *list = lists.index + lists.start[r];
+    int32_t place = count_up_to(list, lists.start[r + 1] - lists.start[r], c);
+    return place > 0 && list[place - 1] == c;
+}
+
+/* Gives -infinity to all that may not be on the top list, having noted the truths' scores. */
+ON_GPU void shut_out(const wm_selection &s, int32_t r, float *scores) {
+    int32_t classes = s.scores.cols;
+    if (s.allowed)
+        FOR_CLASSES(c) {
+            if (!s.allowed[c] && !is_listed(s.flipped, r, c))
+                scores[c] = -INFINITY;
+        }
+    FOR_LIST(i, s.flipped) {
+        int32_t c = s.flipped.index[i];
+        if (c < classes && (!s.allowed || s.allowed[c]))
+            scores[c] = -INFINITY;
+    }
+    __syncthreads();
+    FOR_LIST(i, s.truths) {
+        int32_t c = s.truths.index[i];
+        s.truth_score[i] = c < classes ? wm_maxf(scores[c], -INFINITY) : -INFINITY;
+        if (c < classes)
+            scores[c] = -INFINITY;
+    }
+    __syncthreads();
+}
+
+ON_GPU void rank_truths(const wm_selection &s, int32_t r, const float *scores) {
+    int32_t classes = s.scores.cols;
+    for (int32_t i = s.truths.start[r]; i < s.truths.start[r + 1]; i++) {
+        float truth = s.truth_score[i];
+        int32_t ahead = 0;
+        FOR_CLASSES(c) {
+            ahead += scores[c] >= truth && scores[c] > -INFINITY;
+        }
+        ahead = sum_over<block_team>(ahead);
+        if (block_team::rank() == 0)
+            s.ahead[i] = ahead;
+    }
+}
+
+/* A bound that just `wanted` keys reach, or all if there are fewer; found a byte at a time. */
+ON_GPU uint64_t least_key(const float *scores, int32_t classes, int32_t wanted) {
+    constexpr int DIGITS = 256;
+    __shared__ int32_t counts[DIGITS];
+    uint64_t bound = 0;
+    for (int shift = 56; shift >= 0; shift -= 8) {
+        FOR_SHARE(block_team, digit, 0, DIGITS) {
+            counts[digit] = 0;
+        }
+        __syncthreads();
+        FOR_CLASSES(c) {
+            uint64_t key = key_of(scores, c);
+            if (key != NO_KEY && (key ^ bound) >> shift < DIGITS)
+                atomicAdd(&counts[(key >> shift) % DIGITS], 1);
+        }
+        __syncthreads();
+        int digit = DIGITS - 1;
+        for (; digit > 0 && counts[digit] < wanted; digit--)
+            wanted -= counts[digit];
+        bound |= (uint64_t)digit << shift;
+        bool takes_all = counts[digit] <= wanted;
+        __syncthreads();
+        if (takes_all)
+            break;
+    }
+    return bound;
+}
+
+/* Fills keys[room] with those that reach `bound`, in any order, and with NO_KEY. */
+ON_GPU void collect(uint64_t *keys, int32_t room, const float *scores, int32_t classes,
+                    uint64_t bound) {
+    __shared__ int32_t count;
+    if (block_team::rank() == 0)
+        count = 0;
+    FOR_SHARE(block_team, i, 0, room) {
+        keys[i] = NO_KEY;
+    }
+    __syncthreads();
+    FOR_CLASSES(c) {
+        uint64_t key = key_of(scores, c);
+        if (key != NO_KEY && key >= bound)
+            keys[atomicAdd(&count, 1)] = key;
+    }
+    __syncthreads();
+}
+
+/* A bitonic sort, greatest first, of a power of two of keys. */
+ON_GPU void sort_keys(uint64_t *keys, int32_t count) {
+    for (int64_t run = 2; run <= count; run *= 2)
+        for (int32_t distance = run / 2; distance > 0; distance /= 2) {
+            FOR_SHARE(block_team, pair, 0, count / 2) {
+                int32_t i = 2 * pair - (pair & (distance - 1));
+                uint64_t a = keys[i], b = keys[i + distance];
+                if ((a < b) == ((i & run) == 0)) {
+                    keys[i] = b;
+                    keys[i + distance] = a;
+                }
+            }
+            __syncthreads();
+        }
+}
+
+ON_GPU void list_best(const wm_selection &s, int32_t r, uint64_t *keys, int32_t room) {
+    const float *scores = wm_row(s.scores, r);
+    collect(keys, room, scores, s.scores.cols, least_key(scores, s.scores.cols, s.top));
+    sort_keys(keys, room);
+    FOR_SHARE(block_team, i, 0, s.top) {
+        int32_t c = i < room && keys[i] != NO_KEY ? (int32_t) ~(uint32_t)keys[i] : -1;
+        s.best[(size_t)r * s.top + i] = c;
+        s.best_score[(size_t)r * s.top + i] = c < 0 ? -INFINITY : scores[c];
+    }
+}
+
+void gpu_select(const wm_selection *selection) {
+    static gpu_scratch scratch;
+    wm_selection s = *selection;
+    int32_t room = power_for(smaller(s.top, s.scores.cols), 1, 1 << 30);
+    uint64_t *keys = scratch.take<uint64_t>((size_t)s.scores.rows * room);
+    each_by_block(s.scores.rows, s.scores.cols / 4, [=] __device__(int32_t r) {
+        shut_out(s, r, wm_row(s.scores, r));
+        rank_truths(s, r, wm_row(s.scores, r));
+        if (s.top > 0)
+            list_best(s, r, keys + (size_t)r * room, room);
+    });
+}
