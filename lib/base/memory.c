@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void (*out_of_memory_handler)(const char *message);
 
@@ -30,17 +33,28 @@ static size_t bytes_for(size_t count, size_t size) {
     return MAX(bytes, 1);
 }
 
+void wm_prefer_huge_pages(void *memory, size_t bytes) {
+    if (bytes < (size_t)4 << 20)
+        return;
+    size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
 void *wm_alloc(size_t count, size_t size) {
     void *memory = calloc(bytes_for(count, size), 1);
     if (!memory)
         wm_out_of_memory(count * size);
+    wm_prefer_huge_pages(memory, count * size);
     return memory;
 }
 
 void *wm_resize(void *memory, size_t count, size_t size) {
+    bool fresh = !memory;
     void *resized = realloc(memory, bytes_for(count, size));
     if (!resized)
         wm_out_of_memory(count * size);
+    if (fresh)
+        wm_prefer_huge_pages(resized, count * size);
     return resized;
 }
 

@@ -16,6 +16,9 @@ G_GNUC_MALLOC __attribute__((returns_nonnull)) void *wm_alloc(size_t count, size
 __attribute__((returns_nonnull)) void *wm_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *wm_copy(const void *memory, size_t count, size_t size);
 
+/* For a large block, huge pages save most page faults, and most misses on scattered rows. */
+void wm_prefer_huge_pages(void *memory, size_t bytes);
+
 /* `count` zeroed elements. */
 #define wm_new(type, count) ((type *)wm_alloc(count, sizeof(type)))
 

@@ -12,8 +12,15 @@
 /* One table for each build of cpu/; see make/kernel.mk. */
 extern const wm_backend wm_cpu_plain, wm_cpu_avx2, wm_cpu_avx512;
 
+/* OpenBLAS starts threads of its own as it loads, which spin for a tenth of a second. */
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
 static void prepare_threads(void) {
-    openblas_set_num_threads(1);
+    if (openblas_get_num_threads() > 1) {
+        openblas_set_num_threads(1);
+        if (blas_thread_shutdown_)
+            blas_thread_shutdown_();
+    }
 #ifdef __x86_64__
     /* Adam's averages decay through the denormal numbers, where arithmetic is very slow. */
 #pragma omp parallel

@@ -120,9 +120,9 @@ WM_ELEMENT float wm_combine(wm_combination how, float a, float b) {
 /* Recurrent cells. Each function takes one unit's gates, which lie `step` apart in a row: their
  * sums, their activated values, or their sums' gradients. */
 
-typedef enum { WM_LSTM, WM_GRU } wm_cell;
+typedef enum { WM_LSTM, WM_GRU } wm_cell_kind;
 
-WM_ELEMENT int wm_gate_count(wm_cell cell) {
+WM_ELEMENT int wm_gate_count(wm_cell_kind cell) {
     return cell == WM_LSTM ? 4 : 3;
 }
 

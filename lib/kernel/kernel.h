@@ -61,7 +61,7 @@ typedef struct {
 /* A recurrent layer of H units over many sequences, each starting from zeros. `input` holds the
  * gates' sums over the layer's input and bias; element.h has the cells' equations. */
 typedef struct {
-    wm_cell cell;
+    wm_cell_kind cell;
     wm_sparse paths;     /* each sequence's rows, in order; longest first; every row just once */
     int32_t longest;     /* the first path's length */
     wm_matrix input;     /* [rows x gates H] */

@@ -22,7 +22,7 @@ wm_linear wm_linear_unbiased(wm_net *net, const char *name, int32_t inputs, int3
     return linear_new(net, name, inputs, outputs, wm_init_for_inputs(inputs), false);
 }
 
-wm_rnn wm_rnn_new(wm_net *net, const char *name, wm_cell cell, int32_t inputs, int32_t units) {
+wm_rnn wm_rnn_new(wm_net *net, const char *name, wm_cell_kind cell, int32_t inputs, int32_t units) {
     int32_t sums = wm_gate_count(cell) * units;
     wm_init init = wm_init_for_inputs(units);
     wm_rnn layer = {cell, linear_new(net, name, inputs, sums, init, true)};

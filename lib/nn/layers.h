@@ -22,12 +22,12 @@ static inline wm_tensor *wm_apply(wm_linear layer, wm_tensor *x) {
 }
 
 typedef struct {
-    wm_cell cell;
+    wm_cell_kind cell;
     wm_linear input;   /* to the gates' sums */
     wm_tensor *weight; /* from the state to the gates */
 } wm_rnn;
 
-wm_rnn wm_rnn_new(wm_net *net, const char *name, wm_cell cell, int32_t inputs, int32_t units);
+wm_rnn wm_rnn_new(wm_net *net, const char *name, wm_cell_kind cell, int32_t inputs, int32_t units);
 
 /* The state after each row; see wm_recur. */
 static inline wm_tensor *wm_rnn_run(wm_rnn layer, wm_tensor *x, wm_sparse paths) {

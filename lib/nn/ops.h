@@ -61,7 +61,7 @@ wm_distinct wm_distinct_of(wm_net *net, const int32_t *list, int32_t count);
 
 /* The state after each row. Each of `paths` lists a sequence's rows, in the order of its steps, and
  * together they hold every row once. A NULL `paths.index` stands for 0, 1, 2 and so on. */
-wm_tensor *wm_recur(wm_cell cell, wm_tensor *input, wm_tensor *weight, wm_tensor *time_gate,
+wm_tensor *wm_recur(wm_cell_kind cell, wm_tensor *input, wm_tensor *weight, wm_tensor *time_gate,
                     wm_sparse paths);
 
 wm_tensor *wm_attend(wm_tensor *query, wm_tensor *key, wm_tensor *value, int32_t heads,

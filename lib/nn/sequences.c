@@ -54,7 +54,7 @@ static wm_sparse longest_first(wm_net *net, wm_sparse paths, int32_t longest) {
     return (wm_sparse){count, start, rows};
 }
 
-wm_tensor *wm_recur(wm_cell cell, wm_tensor *input, wm_tensor *weight, wm_tensor *time_gate,
+wm_tensor *wm_recur(wm_cell_kind cell, wm_tensor *input, wm_tensor *weight, wm_tensor *time_gate,
                     wm_sparse paths) {
     wm_net *net = input->net;
     g_assert(paths.start[paths.rows] == input->value.rows);

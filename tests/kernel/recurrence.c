@@ -156,7 +156,7 @@ static wm_sparse falling_paths(const shape *s) {
     return (wm_sparse){s->paths, start, distinct(rows, rows)};
 }
 
-static void check_layer(const shape *s, wm_cell cell, bool timed) {
+static void check_layer(const shape *s, wm_cell_kind cell, bool timed) {
     wm_recurrence layer = {cell, falling_paths(s), s->longest};
     int32_t rows = host(layer.paths.start)[s->paths], width = wm_gate_count(cell) * s->units;
     layer.input = input(rows, width, 2);
@@ -182,7 +182,7 @@ KERNEL_TEST(test_recur) {
                                    {5, 70, 3, 1},       {128, 3, 4, 1}, {270, 2, 3, 1}};
     EACH_CASE(s, shapes) {
         for (int variant = 0; variant < 3; variant++) {
-            wm_cell cell = variant == 0 ? WM_LSTM : WM_GRU;
+            wm_cell_kind cell = variant == 0 ? WM_LSTM : WM_GRU;
             rig_begin(gaps, "recur %td, variant %d", s - shapes, variant);
             check_layer(s, cell, variant == 2);
         }

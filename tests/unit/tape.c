@@ -50,7 +50,7 @@ static void check(void **state) {
     assert_gradients(net, pass, NULL);
 }
 
-static wm_tensor *recurrent(wm_cell cell, wm_tensor *time_gate) {
+static wm_tensor *recurrent(wm_cell_kind cell, wm_tensor *time_gate) {
     static const int32_t order[ROWS] = {2, 1, 0, 3, 5, 4, 6};
     int32_t sums = wm_gate_count(cell) * DIM;
     return wm_recur(cell, input("sums", sums), parameter("recurrent", sums, DIM), time_gate,

@@ -45,10 +45,13 @@ bool wm_call_check_output(const wm_call *call, bool binary, GError **error) {
     return trial != NULL;
 }
 
+bool wm_call_check_input(const wm_call *call, GError **error) {
+    return !(g_strv_contains(call->files, "-") && isatty(STDIN_FILENO)) ||
+           wm_fail_usage(error, "no input; name a file, or pipe one in");
+}
+
 bool wm_call_read(wm_call *call, GError **error) {
-    if (g_strv_contains(call->files, "-") && isatty(STDIN_FILENO))
-        return wm_fail_usage(error, "no input; name a file, or pipe a stream in");
-    return wm_stream_read(&call->input, call->files, error);
+    return wm_call_check_input(call, error) && wm_stream_read(&call->input, call->files, error);
 }
 
 wm_section *wm_call_section(const wm_call *call, wm_kind kind) {

@@ -43,7 +43,10 @@ int wm_tool_main(const wm_tool *tool, char **argv);
  * input, or (if binary) to a terminal. */
 bool wm_call_check_output(const wm_call *call, bool binary, GError **error);
 
-/* Reads the files into call->input. */
+/* Fails if the input would be a terminal. */
+bool wm_call_check_input(const wm_call *call, GError **error);
+
+/* Checks so, and reads the files into call->input. */
 bool wm_call_read(wm_call *call, GError **error);
 
 /* A new section whose header records the tool, its options and the seed. */

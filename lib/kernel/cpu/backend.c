@@ -12,6 +12,7 @@ static void *allocate(size_t bytes) {
     unsigned char *block = bytes < SIZE_MAX - ALIGNMENT ? calloc(bytes + ALIGNMENT, 1) : NULL;
     if (!block)
         return NULL;
+    wm_prefer_huge_pages(block, bytes + ALIGNMENT);
     unsigned char shift = ALIGNMENT - (uintptr_t)block % ALIGNMENT;
     block[shift - 1] = shift;
     return block + shift;

@@ -112,32 +112,38 @@ void cpu_product(const wm_product *p) {
         multiply_columns(p, thread_share(p->out.cols, 16));
 }
 
-/* With `width` a constant, the sums stay in registers. */
+/* With `width`, in vectors, a constant, the sums stay in registers. */
 WM_ELEMENT void sum_entries(int width, float *out, const wm_sparse_product *p, int32_t row,
                             int32_t column) {
-    float sum[8 * LANES];
-    for (int i = 0; i < width; i++)
-        sum[i] = p->add ? out[i] : 0;
+    vector sum[8];
+    for (int v = 0; v < width; v++)
+        sum[v] = p->add ? ((vector *)out)[v] : (vector){0};
     for (int32_t e = p->matrix.start[row]; e < p->matrix.start[row + 1]; e++) {
-        const float *x = wm_row(p->x, p->matrix.index[e]) + column;
+        const vector *x = (const vector *)(wm_row(p->x, p->matrix.index[e]) + column);
         float weight = p->matrix.weight ? p->matrix.weight[e] : 1;
-#pragma omp simd
-        for (int i = 0; i < width; i++)
-            sum[i] += weight * x[i];
+        for (int v = 0; v < width; v++)
+            sum[v] += weight * x[v];
     }
-    for (int i = 0; i < width; i++)
-        out[i] = sum[i];
+    for (int v = 0; v < width; v++)
+        ((vector *)out)[v] = sum[v];
 }
 
 static void multiply_sparse_row(const wm_sparse_product *p, int32_t row) {
     float *out = wm_row(p->out, p->target ? p->target[row] : row);
-    int32_t done = 0;
-    for (; done + 8 * LANES <= p->out.cols; done += 8 * LANES)
-        sum_entries(8 * LANES, out + done, p, row, done);
-    for (; done + 2 * LANES <= p->out.cols; done += 2 * LANES)
-        sum_entries(2 * LANES, out + done, p, row, done);
-    if (done < p->out.cols)
-        sum_entries(p->out.cols - done, out + done, p, row, done);
+    int32_t done = 0, cols = p->out.cols;
+    for (; done + 8 * LANES <= cols; done += 8 * LANES)
+        sum_entries(8, out + done, p, row, done);
+    for (; done + 4 * LANES <= cols; done += 4 * LANES)
+        sum_entries(4, out + done, p, row, done);
+    for (; done + LANES <= cols; done += LANES)
+        sum_entries(1, out + done, p, row, done);
+    for (; done < cols; done++) {
+        float sum = p->add ? out[done] : 0;
+        for (int32_t e = p->matrix.start[row]; e < p->matrix.start[row + 1]; e++)
+            sum += (p->matrix.weight ? p->matrix.weight[e] : 1) *
+                   wm_row(p->x, p->matrix.index[e])[done];
+        out[done] = sum;
+    }
 }
 
 /* The first row of a thread's share, by entries and rows together, since rows differ in length. */
