@@ -138,7 +138,7 @@ limited() (
     cat errors
     [[ $statuses == "1 1 1 1 1 1 and 2 1 1 1" ]]
     grep -q "^segment: .*missing.csv" errors
-    grep -q "^evalk: .*rank" errors
+    grep -q "^evalk: .*did the stage before this one fail" errors
     earlier_result_stands
 }
 
@@ -156,14 +156,16 @@ limited() (
 
 @test "under a memory cap a tool gives the whole result, or says that memory ran out" {
     need_plain_build
+    export OMP_NUM_THREADS=2
     local least=32 failures=0
-    until limited -v $((least * 1024)) timeout 20 seqtrain --version >/dev/null 2>&1; do
+    # Below this, the loader cannot map the libraries.
+    while limited -v $((least * 1024)) timeout 20 seqtrain --version; (($? == 127)); do
         least=$((least + 16))
         ((least < 2000))
     done
     capped() {
         "$@" --quiet -o whole
-        for more in 0 16 64 160 512; do
+        for more in 16 64 160 320 640; do
             echo earlier >out/result
             run limited -v $(((least + more) * 1024)) timeout 20 "$@" --quiet -o out/result
             echo "$((least + more)) MB: status $status: $output"
