@@ -42,13 +42,10 @@ static void note_overlap(const wm_log *log, const part parts[3]) {
     for (int32_t e = 0; e < log->count; e++)
         early += log->split[e] == WM_TEST && log->time[e] < training_ends;
     if (early)
-        wm_note(
-            "the splits overlap in time by %.1f days: %.1f%% of test events come before the "
-            "last training event; --split-at gives a true forecast",
-            (MIN(training_ends, parts[WM_TEST].latest) -
-             MAX(parts[WM_TEST].earliest, MIN(parts[WM_TRAIN].earliest, parts[WM_TEST].latest))) /
-                86400,
-            100.0 * early / parts[WM_TEST].events);
+        wm_note("the splits overlap in time: training runs %.1f days past the first test event, "
+                "and past %.1f%% of them; --split-at gives a true forecast",
+                (training_ends - parts[WM_TEST].earliest) / 86400,
+                100.0 * early / parts[WM_TEST].events);
 }
 
 static void note_catalogue(const wm_log *log) {

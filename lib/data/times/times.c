@@ -24,7 +24,8 @@ bool wm_time_format_parse(const char *text, wm_time_format *format, GError **err
             format->style = WORDS[i].style;
     /* strptime's %s goes through the machine's zone, and its %Z reads a zone and ignores it. */
     return format->style != WM_PATTERN ||
-           (strchr(text, '%') && !strstr(text, "%s") && !strstr(text, "%Z")) ||
+           (strchr(text, '%') &&
+            !g_regex_match_simple("%[-_^#0-9EO]*[sZ]", text, G_REGEX_RAW, 0)) ||
            wm_fail_usage(error,
                          "--time-format takes dmy, mdy, seconds, milliseconds, spreadsheet or a "
                          "pattern such as '%%d/%%m/%%Y %%H:%%M' (without %%s or %%Z), not '%s'",
