@@ -23,16 +23,7 @@ static void add_spatial(edge_list *edges, const wm_catalogue *items, double radi
     int32_t count = items->names.count, *nearest = edges->source + edges->count;
     g_autofree wm_point *points = wm_points_of(items);
     g_autoptr(wm_spatial) index = wm_spatial_new(points, count);
-#pragma omp parallel if (count > 2048)
-    {
-        g_autofree wm_neighbour *found = wm_new(wm_neighbour, most);
-#pragma omp for schedule(dynamic, 256)
-        for (int32_t v = 0; v < count; v++) {
-            int32_t near = wm_spatial_neighbours(index, v, radius, most, found);
-            for (int32_t i = 0; i < most; i++)
-                nearest[v * most + i] = i < near ? found[i].item : -1;
-        }
-    }
+    wm_spatial_all_neighbours(index, radius, most, nearest);
     /* Closes the gaps in place. */
     for (int32_t i = 0; i < count * most; i++)
         add_edge(edges, nearest[i], i / most);

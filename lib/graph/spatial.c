@@ -183,6 +183,22 @@ int32_t wm_spatial_neighbours(const wm_spatial *index, int32_t item, double radi
     return home < 0 ? 0 : find(index, index->entries[home].point, home, radius, most, found);
 }
 
+void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,
+                               int32_t *nearest) {
+    memset(nearest, -1, sizeof *nearest * index->items * most);
+    /* In the tree's order, each search finds its nodes in the cache. */
+#pragma omp parallel if (index->count > 2048)
+    {
+        g_autofree wm_neighbour *found = wm_new(wm_neighbour, most);
+#pragma omp for schedule(dynamic, 256)
+        for (int32_t i = 0; i < index->count; i++) {
+            int32_t *row = nearest + (size_t)index->entries[i].item * most;
+            for (int32_t n = find(index, index->entries[i].point, i, radius, most, found); n-- > 0;)
+                row[n] = found[n].item;
+        }
+    }
+}
+
 /* Covers. A group is at first a node's id, or the number of nodes plus a single entry's place. */
 
 typedef struct {

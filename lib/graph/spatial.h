@@ -27,6 +27,11 @@ int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radi
 int32_t wm_spatial_neighbours(const wm_spatial *index, int32_t item, double radius, int32_t most,
                               wm_neighbour *found);
 
+/* For every item at once: fills each row of nearest[items x most] with the item's neighbours, and
+ * then with -1. */
+void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,
+                               int32_t *nearest);
+
 /* The matrix with a 1 for each pair of items within the radius, as the product of two far sparser
  * ones: row i of `parts` lists disjoint groups that together are all the items around item i, and
  * row g of `members` lists the items of group g. The caller clears both. */

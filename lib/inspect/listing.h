@@ -1,0 +1,40 @@
+/* Writes a table a cell at a time, as TSV with a header or as JSON Lines; and arrays as .npy. */
+#pragma once
+
+#include "stream/section.h"
+
+#include <stdio.h>
+
+typedef enum { WM_LISTING_TSV, WM_LISTING_JSONL, WM_LISTING_NPY } wm_listing_format;
+#define WM_LISTING_FORMAT_NAMES "tsv|jsonl|npy"
+
+enum { WM_MOST_LISTING_COLUMNS = 12 };
+
+typedef struct {
+    FILE *file; /* borrowed; write errors stay in it */
+    bool json;
+    const char *columns[WM_MOST_LISTING_COLUMNS];
+    int count, next;
+    GString *line;
+} wm_listing;
+
+/* Borrows the names, and leaves out those that are NULL. With a `width`, the last column holds
+ * lists of that many numbers, which TSV spreads over numbered columns. */
+wm_listing wm_listing_start(FILE *file, wm_listing_format format, const char *const *columns,
+                            int count, size_t width);
+void wm_listing_clear(wm_listing *listing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_listing, wm_listing_clear)
+
+/* The last column's cell ends the row. A NULL text and a number that is not finite are empty cells,
+ * or null in JSON. */
+void wm_cell_text(wm_listing *listing, const char *text);
+void wm_cell_int(wm_listing *listing, int64_t value);
+void wm_cell_real(wm_listing *listing, double value);
+/* Elements of a numeric field, with digits enough to read back the same. */
+void wm_cell_element(wm_listing *listing, const wm_field *field, size_t at);
+void wm_cell_list(wm_listing *listing, const wm_field *field, size_t first, size_t count);
+
+/* A vector or, with a `width`, a matrix. */
+void wm_write_npy(FILE *file, const wm_field *field, size_t width);
+/* As fixed-width bytes. */
+void wm_write_npy_texts(FILE *file, wm_names texts);

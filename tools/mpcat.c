@@ -1,0 +1,76 @@
+#include "common/tool.h"
+#include "inspect/export.h"
+
+#include <unistd.h>
+
+typedef struct {
+    bool fields;
+    int part, format;
+    const char *field;
+} choices;
+
+static const wm_option OPTIONS[] = {
+    {"fields", WM_FLAG, offsetof(choices, fields), NULL,
+     "list each section's fields in the summary"},
+    {"export", WM_CHOICE, offsetof(choices, part), NULL,
+     "write this as a table, in place of the summary; for a model, its learning curve",
+     .values = WM_PART_NAMES},
+    {"field", WM_TEXT, offsetof(choices, field), NULL,
+     "write this field as it is stored, such as a model's parameter", .values = "NAME"},
+    {"format", WM_CHOICE, offsetof(choices, format), NULL,
+     "by default the ending of -o, or else tsv; alone, it exports the latest stage's section",
+     .values = WM_LISTING_FORMAT_NAMES},
+    {0},
+};
+
+/* The format that a file's name asks for, or -1. */
+static int format_of(const char *path) {
+    const char *const ENDINGS[] = {".tsv", ".jsonl", ".npy"};
+    for (int i = 0; path && i < (int)G_N_ELEMENTS(ENDINGS); i++)
+        if (g_str_has_suffix(path, ENDINGS[i]))
+            return i;
+    return -1;
+}
+
+static bool run(wm_call *call, const void *options, GError **error) {
+    const choices *chosen = options;
+    int format = chosen->format >= 0 ? chosen->format : format_of(call->output);
+    bool exporting = chosen->part != WM_PART_ANY || chosen->field || format >= 0;
+    if (exporting && chosen->fields)
+        return wm_fail_usage(error,
+                             "--fields belongs to the summary, and cannot go with an export");
+    if (!wm_call_check_output(call, format == WM_LISTING_NPY, error))
+        return false;
+    if (g_strv_contains(call->files, "-") && isatty(STDIN_FILENO))
+        return wm_fail_usage(error, "no input; name a file, or pipe a stream in");
+
+    bool may_be_ranking = chosen->part == WM_PART_ANY || chosen->part == WM_PART_RANKING;
+    g_auto(wm_contents)
+        contents = {chosen->fields, chosen->field,
+                    exporting && may_be_ranking && !chosen->field && format != WM_LISTING_NPY,
+                    MAX(format, WM_LISTING_TSV)};
+    for (const char *const *path = call->files; *path; path++) {
+        g_autoptr(wm_reader) reader = wm_reader_open(*path, error);
+        if (!reader || !wm_contents_add(&contents, reader, error))
+            return false;
+    }
+    g_autoptr(wm_output) output =
+        wm_contents_check(&contents, error) ? wm_output_open(call->output, error) : NULL;
+    if (!output || (exporting && !wm_export(&contents, chosen->part, output->file, error)))
+        return false;
+    if (!exporting)
+        fputs(contents.summary->str, output->file);
+    return wm_output_commit(output, error);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
+    static const wm_tool tool = {"mpcat",
+                                 "[STREAM...]",
+                                 "Verifies streams and summarises their sections, or exports one "
+                                 "as TSV, JSON Lines or .npy.",
+                                 0,
+                                 OPTIONS,
+                                 sizeof(choices),
+                                 .run = run};
+    return wm_tool_main(&tool, argv);
+}
