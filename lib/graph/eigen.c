@@ -13,7 +13,7 @@ void dsyevd_(const char *job, const char *triangle, const int *n, double *a, con
              double *values, double *work, const int *work_size, int *int_work,
              const int *int_work_size, int *info, size_t, size_t);
 
-enum { SPARE_COLUMNS = 12, LINE_FLOATS = 16, MOST_SHIFTS = 8 };
+enum { SPARE_COLUMNS = 12, LINE_FLOATS = 16, STRIP_COLUMNS = 64, MOST_SHIFTS = 8 };
 static const double RIDGE = 1e-5;
 static const double ROUNDING = 1e-6; /* what sums of floats may be off by, relative to their size */
 
@@ -22,7 +22,7 @@ typedef struct {
     wm_sparse outer, inner;
     int width;
     wm_matrix basis, image; /* [rows x width] */
-    wm_matrix halfway;      /* [inner.rows x width] */
+    wm_matrix halfway;      /* [inner.rows x STRIP_COLUMNS] */
     wm_matrix square;       /* [width x width] */
     float *host;            /* a copy of `square` */
     double *small;          /* [width x width], for LAPACK */
@@ -34,10 +34,16 @@ static void swap_roles(subspace *s) {
     s->image = held;
 }
 
-/* image = matrix basis */
+/* image = matrix basis, a strip of columns at a time to save memory. */
 static void apply_matrix(subspace *s) {
-    s->backend->sparse_product(&(wm_sparse_product){s->halfway, s->basis, s->inner});
-    s->backend->sparse_product(&(wm_sparse_product){s->image, s->halfway, s->outer});
+    for (int32_t first = 0; first < s->width; first += STRIP_COLUMNS) {
+        int32_t count = MIN(STRIP_COLUMNS, s->width - first);
+        wm_matrix halfway = wm_column_range(s->halfway, 0, count);
+        s->backend->sparse_product(
+            &(wm_sparse_product){halfway, wm_column_range(s->basis, first, count), s->inner});
+        s->backend->sparse_product(
+            &(wm_sparse_product){wm_column_range(s->image, first, count), halfway, s->outer});
+    }
 }
 
 /* host = basis' other */
@@ -127,7 +133,7 @@ static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, in
     s.inner = move_to_device(backend, &matrix->inner);
     s.basis = random_basis(backend, rows, s.width, random);
     s.image = wm_device_matrix(backend, rows, s.width, NULL);
-    s.halfway = wm_device_matrix(backend, s.inner.rows, s.width, NULL);
+    s.halfway = wm_device_matrix(backend, s.inner.rows, STRIP_COLUMNS, NULL);
     s.square = wm_device_matrix(backend, s.width, s.width, NULL);
     s.host = wm_new(float, (size_t)s.width *s.width);
     s.small = wm_new(double, (size_t)s.width *s.width);

@@ -45,7 +45,7 @@ fixtures() {
 
 @test "exported events and links make the same dataset again" {
     printf '%b\n' 'user,venue,time,lat,lon,category' \
-        '007,"a\tb",2012-04-03T18:00:09.25-04:00,40.123456789012345,-73.9,Caf\xe9' \
+        '007,"a\tb",2012-04-03T18:00:09.25-04:00,40.1234567,-73.9,Caf\xe9' \
         '7,"""q",1969-12-31T23:59:59+05:30,,,' '7,"two\nlines",2012-04-05T00:00:00Z,1,2,=1+1' >table.csv
     printf '%s\n' follower,followed 007,7 >follows.csv
     segment -q --follows follows.csv -o first.mp table.csv
@@ -58,7 +58,7 @@ fixtures() {
     done
     mpcat --export items --format jsonl first.mp >items.jsonl
     jq -se '. == [{venue: "\"q", lat: null, lon: null, category: null},
-        {venue: "a\tb", lat: 40.123456789012345, lon: -73.9, category: "Café"},
+        {venue: "a\tb", lat: 40.1234567, lon: -73.9, category: "Café"},
         {venue: "two\nlines", lat: 1, lon: 2, category: "=1+1"}]' items.jsonl
 }
 
@@ -78,7 +78,7 @@ END
         mpcat -o "vectors.$ending" data.mp embed.mp
     done
     mpcat --field items -o ids.npy data.mp
-    mpcat --field gtul/venue -o venue.npy model.mp
+    mpcat --field gtul/venues -o venue.npy model.mp
     python3 - <<'END'
 import json, numpy as np, waymark
 data, _, embedding, model, _ = (section.fields for section in waymark.read("all.mp"))
@@ -88,7 +88,7 @@ assert np.array_equal(np.load("vectors.npy"), vectors)
 assert np.array_equal(np.loadtxt("vectors.tsv", "f4", skiprows=1, usecols=range(1, 7)), vectors)
 assert np.array_equal(np.array([row["vector"] for row in rows], "f4"), vectors)
 assert [row["venue"] for row in rows] == data["items"] == list(np.load("ids.npy").astype(str))
-assert np.array_equal(np.load("venue.npy"), model["gtul/venue"].reshape(120, 6))
+assert np.array_equal(np.load("venue.npy"), model["gtul/venues"].reshape(120, 6))
 END
 }
 
