@@ -77,7 +77,7 @@ systems() {
 }
 
 @test "an interrupted run goes on from its checkpoint, to the same model" {
-    settings=(link MODELS=gtul THREADS=1 seqtrain.gtul="--epochs 20 --patience 20 --dim 32")
+    settings=(link MODELS=gtul THREADS=1 seqtrain.gtul="--epochs 200 --patience 200 --dim 32")
     set -m
     recipe "${settings[@]}" 3>&- &
     set +m
@@ -138,15 +138,17 @@ systems() {
 }
 
 @test "each paper's recipe runs its ablations and its study, which all differ" {
+    # all_differ RECIPE COUNT SETTING...
     all_differ() {
         OUT=$1
-        recipe "${@:1:1}" "${@:3}" -j2
-        cat "$OUT/results.txt"
-        [[ $(jq '[.systems[] | .mrr] | unique | length' "$OUT/results.json") == "$2" ]]
+        recipe "$1" "${@:3}" results.tsv
+        [[ $(tail -n +2 "$OUT/results.tsv" | wc -l) == "$2" ]]
+        [[ $(cksum "$OUT"/models/* | cut -d' ' -f1 | sort -u | wc -l) == "$2" ]]
     }
+    mksample checkins --events 800 -o "$DATA"
     all_differ gtul 9
     all_differ clsr 13
     all_differ cf-adnn 14
-    mksample cascades --events 1000 --links follows.csv -o "$DATA"
+    mksample cascades --events 400 --links follows.csv -o "$DATA"
     all_differ stt 26 FOLLOWS=follows.csv
 }
