@@ -45,10 +45,12 @@ static bool run(wm_call *call, const void *options, GError **error) {
         return wm_fail_usage(error, "no input; name a file, or pipe a stream in");
 
     bool may_be_ranking = chosen->part == WM_PART_ANY || chosen->part == WM_PART_RANKING;
-    g_auto(wm_contents)
-        contents = {chosen->fields, chosen->field,
-                    exporting && may_be_ranking && !chosen->field && format != WM_LISTING_NPY,
-                    MAX(format, WM_LISTING_TSV)};
+    bool spool = exporting && may_be_ranking && !chosen->field && format != WM_LISTING_NPY;
+    g_auto(wm_contents) contents = {.list_fields = chosen->fields,
+                                    .field = chosen->field,
+                                    .spool_answers = spool,
+                                    .format = MAX(format, WM_LISTING_TSV),
+                                    .summary = exporting ? NULL : g_string_new(NULL)};
     for (const char *const *path = call->files; *path; path++) {
         g_autoptr(wm_reader) reader = wm_reader_open(*path, error);
         if (!reader || !wm_contents_add(&contents, reader, error))
@@ -58,7 +60,7 @@ static bool run(wm_call *call, const void *options, GError **error) {
         wm_contents_check(&contents, error) ? wm_output_open(call->output, error) : NULL;
     if (!output || (exporting && !wm_export(&contents, chosen->part, output->file, error)))
         return false;
-    if (!exporting)
+    if (contents.summary)
         fputs(contents.summary->str, output->file);
     return wm_output_commit(output, error);
 }

@@ -198,9 +198,17 @@ static bool read_section(wm_contents *contents, wm_reader *reader, wm_section *s
     return passed;
 }
 
+static void summarise(GString *text, const wm_section *section, const char *about,
+                      const char *fields) {
+    g_string_append_printf(text, "%s%s %s, version %d, by %s\n  holds    %s\n",
+                           text->len ? "\n" : "", WM_KINDS[section->kind].name, section->digest,
+                           section->version, section->tool, about);
+    describe_settings(text, "options", &section->options);
+    describe_settings(text, "from", &section->parents);
+    g_string_append(text, fields);
+}
+
 bool wm_contents_add(wm_contents *contents, wm_reader *reader, GError **error) {
-    GString *summary = contents->summary =
-        contents->summary ? contents->summary : g_string_new(NULL);
     for (;;) {
         g_autoptr(wm_section) section = NULL;
         if (!wm_reader_next(reader, &section, error))
@@ -211,12 +219,9 @@ bool wm_contents_add(wm_contents *contents, wm_reader *reader, GError **error) {
         g_autoptr(GString) fields = g_string_new(NULL);
         if (!read_section(contents, reader, section, about, fields, error))
             return false;
-        g_string_append_printf(summary, "%s%s %s, version %d, by %s\n  holds    %s\n",
-                               summary->len ? "\n" : "", WM_KINDS[section->kind].name,
-                               section->digest, section->version, section->tool, about->str);
-        describe_settings(summary, "options", &section->options);
-        describe_settings(summary, "from", &section->parents);
-        g_string_append(summary, contents->list_fields ? fields->str : "");
+        if (contents->summary)
+            summarise(contents->summary, section, about->str,
+                      contents->list_fields ? fields->str : "");
         wm_stream_add(&contents->stream, g_steal_pointer(&section));
     }
 }

@@ -9,14 +9,14 @@
 /* Zero it, set the wishes, add readers, and check. */
 typedef struct {
     /* Wishes */
+    GString *summary;         /* if set, it is taken over and gets a paragraph for each section */
     bool list_fields;         /* in the summary */
     const char *field;        /* a ranking keeps this field, joined over its pages */
     bool spool_answers;       /* the first ranking's rows go to `answers` */
     wm_listing_format format; /* of those rows */
 
     wm_stream stream;
-    GString *summary; /* a paragraph for each section */
-    FILE *answers;    /* a temporary file, so that no row is shown before the digest is checked */
+    FILE *answers; /* a temporary file, so that no row is shown before the digest is checked */
 } wm_contents;
 
 bool wm_contents_add(wm_contents *contents, wm_reader *reader, GError **error);

@@ -19,9 +19,10 @@ u,3,e,,,test
 END
 }
 
+# cascades HEADING OPTION...: the fourth column has that heading.
 cascades() {
-    segment -q "$@" <<END
-cascade,user,time,$parent,split
+    segment -q "${@:2}" <<END
+cascade,user,time,$1,split
 m,a,1,,train
 m,b,2,a,train
 m,c,3,a,train
@@ -48,13 +49,13 @@ END
 }
 
 @test "diffusion edges come from the parent, or else from the user before" {
-    [[ $(parent=parent cascades | edges) == "a>b:2 a>c:1" ]]
-    [[ $(parent=remark cascades | edges) == "a>b:2 b>c:1" ]]
+    [[ $(cascades parent | edges) == "a>b:2 a>c:1" ]]
+    [[ $(cascades remark | edges) == "a>b:2 b>c:1" ]]
 }
 
 @test "social edges run to the follower, and add to diffusion" {
     printf '%s\n' follower,followed b,a a,c >follows.csv
-    parent=parent cascades --follows follows.csv -o data.mp
+    cascades parent --follows follows.csv -o data.mp
     [[ $(edges --edges social <data.mp) == "a>b:1 c>a:1" ]]
     [[ $(edges <data.mp) == "a>b:3 a>c:1 c>a:1" ]]
 }
@@ -65,14 +66,15 @@ END
     grep "need coordinates" notes
     refuses 1 "need coordinates" mkgraph --edges spatial bare.mp
     refuses 1 "holds check-ins" mkgraph --edges diffusion bare.mp
-    parent=parent cascades -o cascades.mp
+    cascades parent -o cascades.mp
     refuses 1 "--follows" mkgraph --edges social cascades.mp
 }
 
 @test "-o writes the graph alone, and a pipe passes the dataset on" {
     checkins -o data.mp
     mkgraph -o graph.mp data.mp
-    mkgraph <data.mp | cmp - <(cat graph.mp data.mp)
+    mkgraph <data.mp >piped.mp
+    cat graph.mp data.mp | cmp - piped.mp
     refuses 1 "segment makes one" mkgraph graph.mp
     refuses 2 "is an input" mkgraph -o data.mp data.mp
     refuses 2 "with its unit" mkgraph --radius 500 data.mp

@@ -34,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     }
     bool odd = count % 2;
     g_autoptr(wm_reader) reader = wm_reader_new(fmemopen((void *)bytes, count, "rb"), "input");
-    g_auto(wm_contents) contents = {.list_fields = true,
+    g_auto(wm_contents) contents = {.summary = g_string_new(NULL),
+                                    .list_fields = true,
                                     .spool_answers = true,
                                     .format = odd ? WM_LISTING_JSONL : WM_LISTING_TSV};
     /* What was read before a fault is still worth trying. */

@@ -124,7 +124,6 @@ TEST(pages_come_back_one_at_a_time) {
     wm_writer_finish(writer);
     fclose(file);
 
-    g_autofree char *held = written.at;
     g_autoptr(wm_reader) reader = reader_of(written);
     g_autoptr(wm_section) read = NULL;
     assert_true(wm_reader_next(reader, &read, NULL));
@@ -135,6 +134,7 @@ TEST(pages_come_back_one_at_a_time) {
     }
     assert_true(wm_reader_page(reader, read, NULL) && !read->fields.count);
     assert_string_equal(read->digest, section->digest);
+    free(written.at);
 }
 
 TEST(every_cut_is_an_error) {
