@@ -18,10 +18,10 @@ static bool check_same_queries(const wm_run *first, const wm_run *run, GError **
            wm_fail(error, "%s and %s do not answer the same queries: %s", a->name, b->name, cause);
 }
 
-static bool is_another_seed(const wm_system *system, const wm_protocol *b) {
-    const wm_protocol *a = system->protocol;
+static bool is_another_seed(const wm_system *system, const wm_run *run) {
+    const wm_protocol *a = system->protocol, *b = &run->protocol;
     bool same = g_str_equal(a->name, b->name) && g_str_equal(a->model, b->model) &&
-                g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time;
+                g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time && wm_same_parent(system->runs.at[0]->opening, run->opening, WM_DATASET);
     for (size_t i = 0; same && b->seed >= 0 && i < system->runs.count; i++)
         same = system->runs.at[i]->protocol.seed != b->seed;
     return same;
@@ -32,7 +32,7 @@ static void join_system(wm_comparison *c, wm_run *run) {
     int namesakes = 0;
     for (size_t i = 0; i < c->systems.count; i++) {
         wm_system *system = &c->systems.at[i];
-        if (is_another_seed(system, &run->protocol)) {
+        if (is_another_seed(system, run)) {
             wm_push(&system->runs, run);
             return;
         }

@@ -9,7 +9,7 @@ typedef struct {
     wm_stream *others;
 } reading;
 
-static bool have_same_parent(const wm_section *a, const wm_section *b, wm_kind kind) {
+bool wm_same_parent(const wm_section *a, const wm_section *b, wm_kind kind) {
     return !g_strcmp0(wm_settings_get(&a->parents, WM_KINDS[kind].name),
                       wm_settings_get(&b->parents, WM_KINDS[kind].name));
 }
@@ -28,8 +28,8 @@ static bool is_shard_of(const wm_run *run, const wm_section *opening, const wm_p
     return p->shards > 1 && p->shards == q->shards && g_str_equal(p->name, q->name) &&
            p->task == q->task && p->split == q->split && p->kind == q->kind &&
            p->exclude_seen == q->exclude_seen && p->top == q->top &&
-           have_same_parent(run->opening, opening, WM_DATASET) &&
-           have_same_parent(run->opening, opening, WM_MODEL) &&
+           wm_same_parent(run->opening, opening, WM_DATASET) &&
+           wm_same_parent(run->opening, opening, WM_MODEL) &&
            have_same_users(run->opening, opening);
 }
 

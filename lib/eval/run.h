@@ -53,6 +53,9 @@ void wm_run_free(wm_run *run);
 
 void wm_run_add(wm_run *run, const wm_ranking_page *page, const wm_eval_options *options);
 
+/* Whether two sections were made from the same section of a kind, or both from none. */
+bool wm_same_parent(const wm_section *a, const wm_section *b, wm_kind kind);
+
 typedef WM_VECTOR(wm_run *) wm_runs;
 
 /* Reads every ranking in the NULL-terminated paths, and refuses a missing or doubled shard.

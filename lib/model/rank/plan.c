@@ -35,6 +35,12 @@ static bool check_model(const wm_job *job, GError **error) {
     return true;
 }
 
+static bool has_truths(const wm_job *job) {
+    if (job->protocol.task == WM_LINK)
+        return !job->data.anonymous;
+    return job->protocol.task == WM_NEXT ? job->protocol.kind != WM_FUTURE : job->data.is_split;
+}
+
 static bool check_question(const wm_job *job, GError **error) {
     const wm_rank_options *options = job->options;
     const wm_protocol *protocol = &job->protocol;
@@ -51,6 +57,8 @@ static bool check_question(const wm_job *job, GError **error) {
         return wm_fail_usage(error, "--at goes with --queries future");
     if (options->split >= 0 && !job->data.is_split)
         return wm_fail(error, "--split was given, but the dataset is not split");
+    if (options->format == WM_RANK_QRELS && !has_truths(job))
+        return wm_fail(error, "these queries have no truths for --format qrels; split the data");
     if (protocol->task == WM_LINK && !job->data.has_trips)
         return wm_fail(error, "the task link needs trips, so a time or a trip column");
     return true;
