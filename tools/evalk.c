@@ -25,7 +25,7 @@ static bool run(wm_call *call, const void *given, GError **error) {
     if (options->json && options->format != JSON && wm_settings_find(&call->given, "format"))
         return wm_fail_usage(error, "--json and --format contradict each other");
     g_auto(wm_runs) runs = {0};
-    if (!wm_call_check_output(call, false, error) ||
+    if (!wm_call_check_output(call, false, error) || !wm_call_check_input(call, error) ||
         !wm_runs_read(&runs, call->files, &options->eval, NULL, error))
         return false;
 

@@ -23,7 +23,7 @@ static bool run(wm_call *call, const void *given, GError **error) {
     const mkreport_options *options = given;
     g_autofree char *commands = NULL;
     g_auto(wm_runs) runs = {0};
-    if (!wm_call_check_output(call, false, error) ||
+    if (!wm_call_check_output(call, false, error) || !wm_call_check_input(call, error) ||
         (options->commands && !g_file_get_contents(options->commands, &commands, NULL, error)) ||
         !wm_runs_read(&runs, call->files, &options->eval, &call->input, error))
         return false;

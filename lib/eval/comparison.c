@@ -21,7 +21,8 @@ static bool check_same_queries(const wm_run *first, const wm_run *run, GError **
 static bool is_another_seed(const wm_system *system, const wm_run *run) {
     const wm_protocol *a = system->protocol, *b = &run->protocol;
     bool same = g_str_equal(a->name, b->name) && g_str_equal(a->model, b->model) &&
-                g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time && wm_same_parent(system->runs.at[0]->opening, run->opening, WM_DATASET);
+                g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time &&
+                wm_same_parent(system->runs.at[0]->opening, run->opening, WM_DATASET);
     for (size_t i = 0; same && b->seed >= 0 && i < system->runs.count; i++)
         same = system->runs.at[i]->protocol.seed != b->seed;
     return same;

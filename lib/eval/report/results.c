@@ -36,15 +36,16 @@ static void add_panel(wm_plot *plot, const wm_comparison *c, int key) {
     }
     wm_plot_add(plot, "END\nset title ");
     wm_plot_add_label(plot, c->keys->pdata[key]);
-    wm_plot_add(plot,
-                " font ',14' textcolor rgb '#1c2430' offset 0,-0.5\nset xrange [0:%g]\n"
-                "plot $bars using 2:1:(0):2:($1-0.33):($1+0.33):5 with boxxyerror "
-                "fill solid noborder lc rgb variable, "
-                "$bars using 2:1:3:4 with xerrorbars pt -1 lw 1.4 lc rgb '#1c2430', "
-                "$bars using 4:1:($6 > 0 ? sprintf('%%.3f', $2) : '-') with labels left offset 0.5,0 "
-                "font ',13' textcolor rgb '#1c2430'\n"
-                "unset ytics\n",
-                most * 1.35);
+    wm_plot_add(
+        plot,
+        " font ',14' textcolor rgb '#1c2430' offset 0,-0.5\nset xrange [0:%g]\n"
+        "plot $bars using 2:1:(0):2:($1-0.33):($1+0.33):5 with boxxyerror "
+        "fill solid noborder lc rgb variable, "
+        "$bars using 2:1:3:4 with xerrorbars pt -1 lw 1.4 lc rgb '#1c2430', "
+        "$bars using 4:1:($6 > 0 ? sprintf('%%.3f', $2) : '-') with labels left offset 0.5,0 "
+        "font ',13' textcolor rgb '#1c2430'\n"
+        "unset ytics\n",
+        most * 1.35);
 }
 
 static void write_bars(const wm_report *report, FILE *file) {

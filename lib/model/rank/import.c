@@ -3,7 +3,6 @@
 
 #include "base/progress.h"
 #include "base/sort.h"
-#define wm_cell wm_table_cell
 #include "data/table.h"
 
 enum { QUERY, ANSWER, SCORE, RANK, ROLES };

@@ -2,7 +2,6 @@
 #include "model/rank/job.h"
 
 #include "base/random.h"
-#define wm_cell wm_table_cell
 #include "data/times.h"
 
 #include <xxhash.h>
