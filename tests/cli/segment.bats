@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# segment's options, notes and refusals. tests/unit/segment.c checks what each does to the events.
+
+load common
+
+log() {
+    mksample checkins --events 300
+}
+
+# notes TEXT OPTION...: segment succeeds on standard input, and says TEXT.
+notes() {
+    local text=$1
+    shift
+    segment "$@" 2>notes >noted.mp
+    cat notes
+    grep -qF -- "$text" notes
+}
+
+@test "typed defaults and the file's name change no byte" {
+    log >first.csv
+    cp first.csv 'second copy.csv'
+    segment -o first.mp first.csv
+    segment --window 360m --split 70,10,20 --split-by user 'second copy.csv' | cmp - first.mp
+    run ! cmp first.mp <(segment --gap 6h first.csv)
+    run ! cmp <(segment --split-by random first.csv | mpcat --export dataset) \
+        <(segment --split-by random --seed 2 first.csv | mpcat --export dataset)
+    [[ -z $(segment --quiet first.csv 2>&1 >/dev/null) ]]
+    refuses 2 'which is an input' segment -o first.csv --train first.csv
+}
+
+@test "what is dropped or merged is counted" {
+    printf 'user,venue,lat,lon\nu,a,1,1\nu,a,2,2\nu,b,,\nv,a,1,1\n' >log.csv
+    notes 'events dropped by --dedupe: 1' --dedupe <log.csv
+    grep -q 'several coordinates, given the commonest: 1' notes
+    grep -q 'venues with no coordinates: 1' notes
+    notes 'events dropped by --min-user: 1' --min-user 2 <log.csv
+    notes 'kept 3 check-ins: 2 users, 1 venues' --min-item 2 <log.csv
+    notes ': 1 users' --sample-users 1 <log.csv
+    notes '--grid dropped events with no coordinates: 1' --grid 500km <log.csv
+    printf 'cascade,user\nm,a\nm,a\n' | notes 'first in a cascade: 1'
+}
+
+@test "a filter that leaves nothing is named" {
+    for filter in user item length distinct; do
+        log | refuses 1 "--min-$filter 999 leaves no events" segment --min-user 2 "--min-$filter" 999
+    done
+    printf 'user,lat,lon\nu,0,0\n' | refuses 1 '--grid leaves no events' segment --grid 1km
+    echo user,venue | refuses 1 'no rows' segment
+    refuses 1 'the file is empty' segment /dev/null
+    refuses 1 'missing.csv: cannot be opened' segment missing.csv
+}
+
+@test "empty and overlapping splits are reported" {
+    printf 'user,venue\nu,a\n' | notes 'leaves no validation data'
+    grep -q 'leaves no test data' notes
+    printf 'user,venue,time,split\nu,a,2012-01-05,train\nv,a,2012-01-02,test\nv,a,2012-01-09,test\n' |
+        notes 'training runs 3.0 days past the first test event, and past 50.0% of them'
+    log | notes 'test: ' --split-at 2022-09-01,2022-10-01
+    run ! grep overlap notes
+}
+
+@test "files by split equal a split column" {
+    printf 'user,venue,time,split\nu,a,1,train\nu,b,2,VAL\nu,c,3,test\nv,a,4,train\n' >all.csv
+    for split in train val test; do
+        grep -i "split\|$split" all.csv | cut -d, -f1-3 >"$split.csv"
+    done
+    segment --train train.csv --valid val.csv --test test.csv | cmp - <(segment all.csv)
+    refuses 1 'has a split column, unlike' segment train.csv all.csv
+    sed s/VAL/later/ all.csv | refuses 1 'is not train, valid or test' segment
+    sed 1s/user,venue/cascade,user/ all.csv | refuses 1 "cascade 'u' is in both train and valid" segment
+}
+
+@test "trips may stand in for users only when unsplit" {
+    printf 'trip,venue\nt,a\nt,b\n' >trips.csv
+    refuses 1 '--split none' segment trips.csv
+    notes '1 trips of unknown users' --split none <trips.csv
+}
+
+@test "cascade lines equal their table" {
+    printf 'a,1 b,2\n\nc,5 a,9 \n' | segment --layout cascade-lines |
+        cmp - <(printf 'cascade,user,time\n1,a,1\n1,b,2\n2,c,5\n2,a,9\n' | segment)
+    echo 'a,1 b' | refuses 1 "line 1, column 2: 'b' is not a pair" segment --layout cascade-lines
+}
+
+@test "links are read by their headings, or else by position" {
+    printf 'user,venue\nuser1,a\nuser2,a\nc,a\n' >log.csv
+    printf 'user2,user1\nuser1,user2\nc,c\nc,nobody\nuser2,user1\n' >links
+    notes 'links kept: 1; dropped: 1 to unknown ids, 1 to self, 2 repeated' --friends links <log.csv
+    notes 'links kept: 2;' --follows links <log.csv
+    segment --follows <(echo c user1) log.csv >expected.mp
+    for table in '# edges\n# from to\nc\tuser1' 'user,follows\nc,user1' 'followee,follower\nuser1,c' \
+        'user_id,follower_id\nuser1,c' 'idol,follower\nuser1,c' ',source,target\n0,c,user1'; do
+        segment --follows <(printf '%b\n' "$table") log.csv | cmp - expected.mp
+    done
+    run ! cmp expected.mp <(segment --follows <(echo user1 c) log.csv)
+}
+
+@test "a table of venues equals the same columns in the log" {
+    log >log.csv
+    cut -d, -f2,4- log.csv >venues.csv
+    cut -d, -f1-3 log.csv >bare.csv
+    segment --venues venues.csv bare.csv | cmp - <(segment log.csv)
+    segment --venues <(sed 1d venues.csv) --venue-columns venue=1,lat=2,lon=3 --grid 1km bare.csv |
+        cmp - <(cut -d, -f1,3-5 log.csv | segment --grid 1km)
+    refuses 1 'is a venue of the log' segment --venues <(sed '2,$s/^/x/' venues.csv) bare.csv
+}
+
+@test "options that cannot apply are refused" {
+    for options in '--window 1h --gap 1h' '--split 70,20' '--split 80,20,20' '--window 6' \
+        '--split none --split-by time' '--split-at 2012-02-01,2012-01-01' '--split-at 1/2/2012,2013' \
+        '--split 80,0,20 --test x' '--train x y' '--friends x --follows y' --no-header; do
+        read -ra words <<<"$options"
+        refuses 2 segment: segment "${words[@]}" </dev/null
+    done
+    printf 'user,venue\nu,a\n' | refuses 1 '--window needs times' segment --window 6h
+    printf 'user,venue\nu,a\n' | refuses 1 '--round-time needs times' segment --round-time 1h
+    mksample cascades --events 9 | refuses 1 '--gap is for check-ins' segment --gap 1h
+}
+
+@test "the public data sets have their published sizes" {
+    need_data
+    notes '147938 check-ins: 1083 users, 5135 venues' --layout tsmc <"$WAYMARK_DATA/nyc.tsv.gz"
+    notes 'test: 8897 events in 1350 trips' <"$WAYMARK_DATA/nyc-trips.csv.gz"
+    notes '157251 check-ins: 1000 users' --layout snap <"$WAYMARK_DATA/gowalla.tsv.gz"
+    notes 'links kept: 46001;' --friends "$WAYMARK_DATA/gowalla-visits-friends.csv.gz" \
+        <"$WAYMARK_DATA/gowalla-visits.csv.gz"
+    notes '3442 cascades' <"$WAYMARK_DATA/twitter.csv.gz"
+    notes '100 cascades' --layout cascade-lines <"$WAYMARK_DATA/twitter-lines.txt"
+}
