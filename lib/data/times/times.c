@@ -23,7 +23,7 @@ bool wm_time_format_parse(const char *text, wm_time_format *format, GError **err
         if (wm_cell_is(wm_cell_of(text), WORDS[i].word))
             format->style = WORDS[i].style;
     /* strptime's %s goes through the machine's zone, and its %Z reads a zone and ignores it. */
-    return format->style != WM_PATTERN ||
+    return !text || format->style != WM_PATTERN ||
            (strchr(text, '%') &&
             !g_regex_match_simple("%[-_^#0-9EO]*[sZ]", text, G_REGEX_RAW, 0)) ||
            wm_fail_usage(error,
