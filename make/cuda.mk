@@ -60,7 +60,7 @@ $(EMULATED)/$(PLUGIN_PATH): $(EMULATION_SOURCES:%=$(BUILD)/obj/emulated/%.o)
 	    $(PACKAGE_LIBS) -ldl
 
 # A program finds its plug-in from its real path, which a symbolic link would not change.
-$(EMULATED)/bin/%: $(BUILD)/bin/%
+$(EMULATED)/%: $(BUILD)/%
 	@mkdir -p $(@D)
 	@ln -f $< $@
 

@@ -8,7 +8,7 @@
  * reaches.
  *
  * WAYMARK_EMULATED_MEGABYTES sets the size of the memory, and WAYMARK_EMULATED_FAULT one of the
- * faults no-driver, old-driver, old-gpu, or crash, which comes at the 100th launch. */
+ * faults no-driver, old-driver, old-gpu, or crash, which comes at the 30th launch. */
 #pragma once
 
 #include <stddef.h>

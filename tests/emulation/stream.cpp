@@ -114,7 +114,7 @@ cudaError_t emulated_launch(const cudaLaunchConfig_t *config, emulated_work *thr
     if (!is_within(grid, INT32_MAX, 65535) || !is_within(block, 1024, 1024) ||
         block.x * block.y > 1024)
         return cudaErrorInvalidConfiguration;
-    if (++launches == 100 && has_fault("crash"))
+    if (++launches == 30 && has_fault("crash"))
         return enqueue(config->stream, emulated_work_of([] { crash = cudaErrorLaunchFailure; }));
     return enqueue(config->stream, emulated_work_of([=] {
                        open_device_memory(true);
