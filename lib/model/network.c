@@ -57,8 +57,9 @@ wm_network *wm_network_new(const wm_training *training, const void *options, wm_
               error);
     if (network) {
         g_autofree int32_t *frequency = wm_popularity_counts(data, training->task);
-        network->sampler = wm_sampler_new(frequency, network->classes,
-                                          ((const wm_network_options *)options)->negatives);
+        const wm_network_options *common = options;
+        network->sampler = wm_sampler_new(frequency, network->classes, common->negatives);
+        wm_net_set_table_rate(network->net, common->table_rate);
     }
     return network;
 }

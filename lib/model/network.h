@@ -9,12 +9,14 @@
 typedef struct {
     wm_fit_options fit;
     int32_t dim, negatives;
-    double dropout;
+    double dropout, table_rate;
 } wm_network_options;
 
 // clang-format off
-#define WM_NETWORK_OPTIONS(epochs, rate, dim_, dropout_, negatives_)                               \
+#define WM_NETWORK_OPTIONS(epochs, rate, table_rate_, dim_, dropout_, negatives_)                  \
     WM_FIT_OPTIONS(wm_network_options, epochs, "16", rate, "0"),                                   \
+    {"table-rate", WM_REAL, offsetof(wm_network_options, table_rate), table_rate_,                 \
+     "the multiple of --rate at which each item's and class's own vector learns", 0, 1000},        \
     {"dim", WM_INT, offsetof(wm_network_options, dim), dim_, "width of the states", 1, 4096},      \
     {"dropout", WM_REAL, offsetof(wm_network_options, dropout), dropout_,                          \
      "share of values dropped in training", 0, 0.99},                                              \

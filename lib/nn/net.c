@@ -6,6 +6,7 @@ wm_net *wm_net_new(const wm_backend *backend, uint64_t seed) {
     net->backend = net->device.backend = backend;
     net->host.backend = wm_cpu_backend();
     net->seed = seed;
+    net->table_rate = 1;
     net->loss = wm_device_alloc(backend, sizeof *net->loss);
     return net;
 }
@@ -38,6 +39,10 @@ const wm_backend *wm_net_backend(const wm_net *net) {
 
 uint64_t wm_net_seed(const wm_net *net) {
     return net->seed;
+}
+
+void wm_net_set_table_rate(wm_net *net, double factor) {
+    net->table_rate = factor;
 }
 
 void wm_net_begin(wm_net *net, bool training) {

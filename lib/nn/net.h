@@ -59,6 +59,9 @@ typedef enum {
 wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, wm_init init,
                      wm_learning learning);
 
+/* A table's row has few chances to learn, so it may learn at a multiple of the rate; at first 1. */
+void wm_net_set_table_rate(wm_net *net, double factor);
+
 /* Adds each parameter as a field, named `prefix` and then its name; and with `optimiser`, what
  * training needs to go on exactly as if it had not stopped. */
 void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser);

@@ -82,16 +82,22 @@ static wm_update take_update(wm_net *net, wm_parameter *p) {
     return update;
 }
 
-void wm_parameters_update(wm_net *net, double rate, double weight_decay) {
+static void update_all(wm_net *net, wm_learning learning, double rate, double weight_decay) {
     wm_update *updates = wm_scratch(net, wm_update, net->parameters.count);
     int count = 0;
     for (size_t i = 0; i < net->parameters.count; i++)
-        if (net->parameters.at[i]->learning != WM_FIXED)
+        if (net->parameters.at[i]->learning == learning)
             updates[count++] = take_update(net, net->parameters.at[i]);
     wm_adam adam = {(float)(rate / (1 - pow(WM_ADAM_BETA1, (double)net->steps))),
                     (float)(1 / sqrt(1 - pow(WM_ADAM_BETA2, (double)net->steps))),
                     (float)(1 - rate * weight_decay)};
-    net->backend->adam(updates, count, &adam);
+    if (count)
+        net->backend->adam(updates, count, &adam);
+}
+
+void wm_parameters_update(wm_net *net, double rate, double weight_decay) {
+    update_all(net, WM_DENSE, rate, weight_decay);
+    update_all(net, WM_TABLE, rate * net->table_rate, weight_decay);
 }
 
 typedef void array_mover(const wm_backend *, wm_section *, const char *field, float *,

@@ -27,6 +27,7 @@ struct wm_net {
     const wm_backend *backend;
     uint64_t seed;
     int64_t steps;
+    double table_rate;
     WM_VECTOR(wm_parameter *) parameters;
     wm_section *source; /* of a loaded net's parameters */
     char *source_prefix;

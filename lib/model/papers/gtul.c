@@ -10,7 +10,7 @@ typedef struct {
 } gtul_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("50", "0.0016", "128", "0.5", "1024"),
+    WM_NETWORK_OPTIONS("50", "0.0016", "4", "128", "0.5", "1024"),
     {"freeze", WM_FLAG, offsetof(gtul_options, freeze), NULL,
      "keep the venue vectors fixed, as the paper does"},
     {0},
