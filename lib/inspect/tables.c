@@ -1,5 +1,6 @@
 #include "inspect/tables.h"
 
+#include "eval/curves.h"
 #include "model/rank/job.h"
 
 #include <time.h>
@@ -103,34 +104,17 @@ void wm_export_vectors(wm_listing_target to, const char *heading, wm_names ids,
     }
 }
 
-/* `stem` is "curve/NET/". */
-static void curve_rows(wm_listing *listing, wm_section *model, const char *stem) {
-    g_autofree char *net = g_strndup(stem + strlen("curve/"), strlen(stem) - strlen("curve//"));
-    g_autofree char *loss_name = g_strconcat(stem, "loss", NULL);
-    g_autofree char *mrr_name = g_strconcat(stem, "mrr", NULL);
-    g_autofree char *best_name = g_strconcat(stem, "best", NULL);
-    int32_t epochs = wm_get_count(model, loss_name);
-    const double *loss = wm_get(model, loss_name, WM_F64, epochs);
-    const double *mrr = wm_get(model, mrr_name, WM_F64, epochs);
-    int64_t best = wm_get_int(model, best_name, 0, INT32_MAX);
-    for (int32_t epoch = 1; !model->fault && epoch <= epochs; epoch++) {
-        wm_cell_text(listing, net);
-        wm_cell_int(listing, epoch);
-        wm_cell_real(listing, loss[epoch - 1]);
-        wm_cell_real(listing, mrr[epoch - 1]);
-        wm_cell_int(listing, epoch == best);
-    }
-}
-
 bool wm_export_curves(wm_listing_target to, wm_section *model, GError **error) {
     g_auto(wm_listing) listing = START(to, 0, "net", "epoch", "loss", "valid_mrr", "kept");
-    for (size_t i = 0; i < model->fields.count; i++) {
-        const char *name = model->fields.at[i].name;
-        if (g_pattern_match_simple("curve/*/loss", name)) {
-            g_autofree char *stem = g_strndup(name, strlen(name) - strlen("loss"));
-            curve_rows(&listing, model, stem);
+    wm_curve curve;
+    for (size_t cursor = 0; wm_next_curve(model, &cursor, &curve);)
+        for (int32_t epoch = 1; epoch <= curve.epochs; epoch++) {
+            wm_cell_text(&listing, curve.net);
+            wm_cell_int(&listing, epoch);
+            wm_cell_real(&listing, curve.loss[epoch - 1]);
+            wm_cell_real(&listing, curve.mrr[epoch - 1]);
+            wm_cell_int(&listing, epoch == curve.best);
         }
-    }
     return wm_section_check(model, error);
 }
 
