@@ -12,6 +12,8 @@ struct wm_batch {
     /* The flipped list for one actor's events before `seen_until`, carried from query to query. */
     numbers seen;
     int32_t seen_actor, seen_until;
+    bool folded;   /* the earlier part of that list is in `mask` instead */
+    uint8_t *mask; /* [items] */
 
     numbers best, ahead;
     WM_VECTOR(float) best_score, truth_score;
@@ -50,6 +52,7 @@ void wm_batch_free(wm_batch *batch) {
                       batch->truth_score.at, batch->reasons.at,       batch->unanswered.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         free(arrays[i]);
+    free(batch->mask);
     g_free(batch);
 }
 
@@ -73,9 +76,37 @@ static void insert_sorted(numbers *list, int32_t value) {
     list->at[place] = value;
 }
 
+static const uint8_t *shared_mask(const wm_batch *batch) {
+    return batch->folded ? batch->mask : batch->rules.allowed;
+}
+
+static bool should_fold(const wm_batch *batch) {
+    return batch->rules.fold_from && batch->seen.count >= (size_t)batch->rules.fold_from;
+}
+
+static void fold(wm_batch *batch) {
+    int32_t items = batch->rules.data->items.names.count;
+    if (!batch->folded) {
+        batch->mask = wm_resize(batch->mask, items, sizeof *batch->mask);
+        for (int32_t i = 0; i < items; i++)
+            batch->mask[i] = !batch->rules.allowed || batch->rules.allowed[i];
+    }
+    batch->folded = true;
+    while (batch->seen.count)
+        batch->mask[batch->seen.at[--batch->seen.count]] ^= 1;
+}
+
+bool wm_batch_takes(const wm_batch *batch, wm_query query) {
+    if (!batch->queries.count)
+        return true;
+    return query.actor == batch->seen_actor ? !should_fold(batch) : !batch->folded;
+}
+
 /* Whether having seen the item changes its eligibility. */
-static bool flips(const wm_rules *rules, int32_t item) {
-    bool unseen = !rules->allowed || rules->allowed[item];
+static bool flips(const wm_batch *batch, int32_t item) {
+    const wm_rules *rules = &batch->rules;
+    const uint8_t *allowed = shared_mask(batch);
+    bool unseen = !allowed || allowed[item];
     bool seen = !rules->exclude_seen && (!rules->allowed || rules->allowed_if_seen[item]);
     return seen != unseen;
 }
@@ -86,12 +117,13 @@ static void update_seen(wm_batch *batch, wm_query query) {
     const wm_dataset *data = rules->data;
     if (query.actor != batch->seen_actor || query.event < batch->seen_until) {
         batch->seen.count = 0;
+        batch->folded = false;
         batch->seen_actor = query.actor;
         batch->seen_until = data->actor_start[query.actor];
     }
     bool many = query.event - batch->seen_until > FEW_EVENTS;
     for (int32_t e = batch->seen_until; e < query.event; e++) {
-        if ((rules->task == WM_SET && data->split[e] != WM_TRAIN) || !flips(rules, data->item[e]))
+        if ((rules->task == WM_SET && data->split[e] != WM_TRAIN) || !flips(batch, data->item[e]))
             continue;
         if (many)
             wm_push(&batch->seen, data->item[e]);
@@ -136,6 +168,8 @@ bool wm_batch_add(wm_batch *batch, wm_query query) {
     const wm_rules *rules = &batch->rules;
     if (rules->task != WM_LINK && (rules->exclude_seen || rules->allowed))
         update_seen(batch, query);
+    if (!batch->queries.count && should_fold(batch))
+        fold(batch);
     if (!rules->without_truths && !add_truths(batch, query))
         return false;
     wm_reserve(&batch->flipped, batch->flipped.count + batch->seen.count);
@@ -171,7 +205,7 @@ wm_request wm_batch_request(wm_batch *batch) {
     return (wm_request){.count = count,
                         .queries = batch->queries.at,
                         .top = rules->top,
-                        .allowed = rules->allowed,
+                        .allowed = shared_mask(batch),
                         .flipped = {count, batch->flipped_start.at, batch->flipped.at},
                         .truths = {count, batch->truth_start.at, batch->truths.at},
                         .explain = rules->explain,

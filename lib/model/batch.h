@@ -15,6 +15,10 @@ typedef struct {
     bool explain;
     const uint8_t *allowed;         /* [items] who may be in an answer; NULL for all */
     const uint8_t *allowed_if_seen; /* [items] the same for an actor's own; NULL if `allowed` is */
+    /* Each query's list repeats its actor's past, which is quadratic in a long one. From this
+     * length on (0 for never) the actor gets requests of its own, with the past folded into
+     * `allowed`. */
+    int32_t fold_from;
 } wm_rules;
 
 static inline bool wm_excludes_seen_by_default(const wm_dataset *data, wm_task task) {
@@ -26,6 +30,9 @@ typedef struct wm_batch wm_batch;
 wm_batch *wm_batch_new(const wm_rules *rules);
 void wm_batch_free(wm_batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_batch, wm_batch_free)
+
+/* False if the query must wait for the batch to be emptied; see `fold_from`. */
+bool wm_batch_takes(const wm_batch *batch, wm_query query);
 
 /* Queries come in order of actor and time. False if this one is skipped, having nothing relevant.
  */

@@ -106,6 +106,8 @@ setup() {
 
 @test "rank: threads and shards change no answer" {
     rank -q --threads 1 data.mp next.mp | cmp - <(rank -q --threads 3 data.mp next.mp)
+    rank -q --threads 1 --format geojson data.mp next.mp |
+        cmp - <(rank -q --threads 3 --format geojson data.mp next.mp)
     for shard in 1 2 3; do rank -q --shard $shard/3 --format trec data.mp next.mp; done >parts
     rank -q --format trec data.mp next.mp | cmp - parts
 }

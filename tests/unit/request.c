@@ -66,6 +66,20 @@ static void check_popular_answer(const world *w, const wm_request *request, int3
     }
 }
 
+static void check_batch(const world *w, const wm_rules *rules, wm_batch *batch) {
+    wm_request request = wm_batch_request(batch);
+    g_auto(wm_popularity) popularity = wm_popularity_new(w->counts, KNOWN);
+    wm_popularity_answer(&popularity, &request);
+    assert_true(request.count > 0);
+    for (int32_t q = 0; q < request.count; q++) {
+        for (int32_t i = 0; i < ITEMS; i++)
+            assert_int_equal(wm_request_allows(&request, q, i),
+                             is_eligible(rules, request.queries[q], i));
+        check_popular_answer(w, &request, q);
+    }
+    wm_batch_empty(batch);
+}
+
 TEST(requests_and_popular_answers_follow_the_rules) {
     for (uint64_t round = 0; round < 32; round++) {
         wm_random random = wm_random_new(round, 0);
@@ -77,22 +91,17 @@ TEST(requests_and_popular_answers_follow_the_rules) {
                                 .exclude_seen = round & 2,
                                 .top = TOP,
                                 .allowed = round & 4 ? w.allowed : NULL,
-                                .allowed_if_seen = round & 4 ? w.allowed_if_seen : NULL};
+                                .allowed_if_seen = round & 4 ? w.allowed_if_seen : NULL,
+                                .fold_from = round % 2 == 0 && round & 8 ? 3 : 0};
         wm_queries queries = wm_queries_of(&w.data, rules.task, WM_VALID, WM_EACH, false);
         g_autoptr(wm_batch) batch = wm_batch_new(&rules);
-        for (size_t i = 0; i < queries.count; i++)
+        for (size_t i = 0; i < queries.count; i++) {
+            if (!wm_batch_takes(batch, queries.at[i]))
+                check_batch(&w, &rules, batch);
             wm_batch_add(batch, queries.at[i]);
-        free(queries.at);
-        wm_request request = wm_batch_request(batch);
-        g_auto(wm_popularity) popularity = wm_popularity_new(w.counts, KNOWN);
-        wm_popularity_answer(&popularity, &request);
-        assert_true(request.count > 0);
-        for (int32_t q = 0; q < request.count; q++) {
-            for (int32_t i = 0; i < ITEMS; i++)
-                assert_int_equal(wm_request_allows(&request, q, i),
-                                 is_eligible(&rules, request.queries[q], i));
-            check_popular_answer(&w, &request, q);
         }
+        check_batch(&w, &rules, batch);
+        free(queries.at);
     }
 }
 

@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "data/align.h"
 
+enum { LONG_HISTORY = 2048 };
+
 static const char *const DOMAINS[] = {"check-ins", "cascades"};
 
 static bool parse_shard(const char *text, wm_protocol *protocol, GError **error) {
@@ -178,6 +180,10 @@ bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *
                             .explain = options->explain,
                             .allowed = job->allowed,
                             .allowed_if_seen = job->allowed_if_seen};
+    /* Only `each` asks about one actor often enough, and an export must list what is excluded. */
+    if (protocol->task == WM_NEXT && protocol->kind == WM_EACH &&
+        options->format != WM_RANK_QUERIES)
+        job->rules.fold_from = LONG_HISTORY;
     return true;
 }
 

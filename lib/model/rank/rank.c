@@ -63,7 +63,7 @@ static bool answer_all(const wm_job *job, source *from, wm_sink *sink, wm_output
     size_t total = job->queries.count, skipped = 0, unanswered = 0;
     for (size_t done = 0; done < total; wm_batch_empty(batch)) {
         while (done < total && wm_batch_count(batch) < MOST_QUERIES &&
-               wm_batch_size(batch) < MOST_ENTRIES)
+               wm_batch_size(batch) < MOST_ENTRIES && wm_batch_takes(batch, job->queries.at[done]))
             skipped += !wm_batch_add(batch, job->queries.at[done++]);
         wm_request request = wm_batch_request(batch);
         if (!request.count)

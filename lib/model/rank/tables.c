@@ -4,7 +4,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 
-enum { SCORE_DIGITS = 6, DEGREE_DIGITS = 10 };
+enum { SCORE_DIGITS = 6, DEGREE_DIGITS = 10, ROWS_AT_ONCE = 8192 };
 
 typedef struct {
     wm_sink sink;
@@ -13,7 +13,8 @@ typedef struct {
     wm_rank_format format;
     GString *text, *query_cells;
     bool heading; /* cells give their column's name, so that header and rows cannot disagree */
-    int64_t rows, without_offer, nobody;
+    bool started;
+    int64_t without_offer, nobody;
 } table;
 
 typedef struct {
@@ -103,8 +104,7 @@ static void describe_venue(const table *t, int32_t venue) {
 
 static void start_feature(const table *t, int32_t venue) {
     const wm_catalogue *items = &t->job->data.items;
-    g_string_append(t->text, t->rows ? ",\n" : "\n");
-    g_string_append(t->text, "{\"type\":\"Feature\",\"geometry\":");
+    g_string_append(t->text, ",\n{\"type\":\"Feature\",\"geometry\":");
     if (wm_has_position(items, venue)) {
         g_string_append(t->text, "{\"type\":\"Point\",\"coordinates\":[");
         wm_append_real(t->text, items->lon[venue], DEGREE_DIGITS);
@@ -117,7 +117,7 @@ static void start_feature(const table *t, int32_t venue) {
     g_string_append(t->text, ",\"properties\":");
 }
 
-static void add_row(table *t, answer a) {
+static void add_row(const table *t, answer a) {
     const wm_job *job = t->job;
     if (t->format == WM_RANK_GEOJSON)
         start_feature(t, a.class);
@@ -134,7 +134,6 @@ static void add_row(table *t, answer a) {
     if (job->options->explain)
         text_cell(t, t->text, "why", a.reason);
     g_string_append(t->text, t->format == WM_RANK_GEOJSON ? "}}" : is_json(t) ? "}\n" : "\n");
-    t->rows++;
 }
 
 static void add_answers(table *t, const wm_request *request, int32_t q) {
@@ -157,17 +156,33 @@ static void add_answers(table *t, const wm_request *request, int32_t q) {
     }
 }
 
-static void flush(table *t) {
-    fwrite(t->text->str, 1, t->text->len, t->file);
-    g_string_truncate(t->text, 0);
+/* Writes what a thread's copy of the table has gathered, and frees that. */
+static void collect(table *t, table *part) {
+    size_t comma = t->format == WM_RANK_GEOJSON && !t->started && part->text->len;
+    fwrite(part->text->str + comma, 1, part->text->len - comma, t->file);
+    t->started |= part->text->len > 0;
+    t->without_offer += part->without_offer;
+    t->nobody += part->nobody;
+    g_string_free(part->text, TRUE);
+    g_string_free(part->query_cells, TRUE);
+}
+
+static table part_of(const table *t) {
+    return (table){.job = t->job, .format = t->format, g_string_new(NULL), g_string_new(NULL)};
 }
 
 static void write_rows(wm_sink *sink, const wm_request *request) {
     table *t = (table *)sink;
-    for (int32_t q = 0; q < request->count; q++) {
-        describe_query(t, &request->queries[q]);
-        add_answers(t, request, q);
-        flush(t);
+    int32_t step = ROWS_AT_ONCE / request->top + 1;
+#pragma omp parallel for ordered schedule(dynamic)
+    for (int32_t first = 0; first < request->count; first += step) {
+        table part = part_of(t);
+        for (int32_t q = first; q < MIN(first + step, request->count); q++) {
+            describe_query(&part, &request->queries[q]);
+            add_answers(&part, request, q);
+        }
+#pragma omp ordered
+        collect(t, &part);
     }
 }
 
@@ -179,23 +194,20 @@ static void close_table(wm_sink *sink, bool whole) {
         wm_note("%" G_GINT64_FORMAT " queries have nothing left to offer", t->without_offer);
     if (whole && t->nobody)
         wm_note("%" G_GINT64_FORMAT " trips are of nobody known", t->nobody);
-    g_string_free(t->text, TRUE);
-    g_string_free(t->query_cells, TRUE);
     g_free(t);
 }
 
 wm_sink *wm_table_sink(const wm_job *job, FILE *file) {
     table *t = g_new(table, 1);
-    *t = (table){{write_rows, close_table}, job, file, job->options->format, g_string_new(NULL),
-                 g_string_new(NULL)};
+    *t = (table){{write_rows, close_table}, job, file, job->options->format};
     if (t->format == WM_RANK_GEOJSON)
         fputs("{\"type\":\"FeatureCollection\",\"features\":[", file);
     if (!is_json(t)) {
-        t->heading = true;
-        describe_query(t, &(wm_query){0});
-        add_row(t, (answer){0});
-        flush(t);
-        t->heading = false;
+        table header = part_of(t);
+        header.heading = true;
+        describe_query(&header, &(wm_query){0});
+        add_row(&header, (answer){0});
+        collect(t, &header);
     }
     return &t->sink;
 }
