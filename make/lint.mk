@@ -29,7 +29,7 @@ stamp = mkdir -p $(@D) && touch $@
 lint: lint-c $(addprefix $(LINT)/,layers shell python man)
 
 ifneq ($(shell command -v $(CLANG_TIDY)),)
-lint-c: $(LINT)/format $(patsubst %,$(LINT)/%.tidy,$(filter %.c,$(C_FILES)))
+lint-c: $(LINT)/format tidy-cuda $(patsubst %,$(LINT)/%.tidy,$(filter %.c,$(C_FILES)))
 else
 lint-c:
 	@echo "  SKIP clang-format and clang-tidy: no $(CLANG_TIDY); set CLANG_FORMAT and CLANG_TIDY"

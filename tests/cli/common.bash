@@ -39,7 +39,7 @@ need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
-# ASan reserves terabytes of addresses, so it cannot start under `ulimit -v`.
+# The runtimes of the instrumented build cannot start under ulimit.
 need_plain_build() {
     [[ -z ${WAYMARK_SANITIZED:-} ]] || skip "not possible under sanitizers"
 }

@@ -109,6 +109,7 @@ limited() (
 }
 
 @test "a limit on the size of files leaves the earlier file, and nothing else" {
+    need_plain_build
     too_large() {
         run -1 limited -f 0 "$@" -o out/result
         [[ $output == *"$1: cannot write out/result: File too large"* ]]
