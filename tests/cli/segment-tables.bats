@@ -41,6 +41,7 @@ with_times() {
 
 @test "titles, row numbers and extra columns" {
     { printf 'Visits by user venue and time\nExported:,today\n\n' && clean; } | same
+    clean | sed 's/^\|,\|$/|/g; 1a |---|---|---|--:|--:|---|' | same
     clean | awk '{ print (NR > 1 ? NR - 2 : "") "," $0 }' | same
     clean | awk '{ print (NR > 1 ? "\"" NR "\"," : "") $0 }' | same
     clean | sed '1s/$/,note,tweet_id/; 2,$s/$/,"a, ""b""\nc",5/' | same
@@ -62,6 +63,7 @@ with_times() {
     same --encoding UTF-16 <wide.csv
     clean | iconv -t UTF-16BE | refuses 1 '--encoding' segment
     clean | refuses 2 'is not known' segment --encoding runic
+    echo '{"user":"u","venue":"v"}' | refuses 1 'this is JSON' segment
     clean | gzip | head -c -12 | refuses 1 'cut short' segment
     printf 'user,venue\nu,caf\xe9\n' >latin.csv
     segment latin.csv | LC_ALL=C grep -aq $'caf\xe9'

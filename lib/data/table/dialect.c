@@ -151,6 +151,16 @@ static void take_sample(wm_table *table, const wm_bytes *lines, size_t body) {
             g_ptr_array_add(table->sample, copy_cells(&scanner, table->width, 0));
 }
 
+/* Database shells and Markdown draw a line under the header. */
+static size_t end_of_header(const outline *shape, int header, const wm_bytes *lines) {
+    const row_outline *below = &shape->rows[header + 1];
+    if (header + 1 == shape->count)
+        return shape->rows[header].end;
+    g_autofree char *text = g_strndup(lines->at + below->start, below->end - below->start - 1);
+    bool is_rule = strspn(text, "-+:" WM_SEPARATORS) == strlen(text) && strstr(text, "--");
+    return is_rule ? below->end : shape->rows[header].end;
+}
+
 /* Without a header, only comment lines such as SNAP's are known not to be data. */
 static int count_comments(const outline *shape, const wm_bytes *lines) {
     int r = 0;
@@ -185,7 +195,7 @@ bool wm_table_find_dialect(wm_table *table, const wm_bytes *lines, size_t *body,
         return wm_fail(error, "there are more columns than the limit of %d", WM_COLUMN_LIMIT);
     if (header >= 0)
         take_header(table, shape, header, lines);
-    *body = header < 0 ? first->start : first->end;
+    *body = header < 0 ? first->start : end_of_header(shape, header, lines);
     for (size_t i = 0; i < *body; i++)
         table->lines += lines->at[i] == '\n';
     take_sample(table, lines, *body);

@@ -104,6 +104,8 @@ static bool check_start(wm_bytes *text, GError **error) {
     if (memchr(text->at, '\0', MIN(text->count, SIGNATURE_BYTES)))
         return wm_fail(error, "this is not plain text; save a workbook as CSV, unpack an archive, "
                               "or for UTF-16 give --encoding UTF-16LE or UTF-16BE");
+    if (begins_with(text, "{\"") || begins_with(text, "[{"))
+        return wm_fail(error, "this is JSON, not a table; export it as CSV");
     if (begins_with(text, "\xef\xbb\xbf"))
         memmove(text->at, text->at + 3, text->count -= 3);
     return true;
