@@ -10,7 +10,7 @@ KERNEL_INTERFACE := lib/base/rows.h lib/kernel/element.h lib/kernel/kernel.h lib
 KERNEL_CHECKSUM := $(firstword $(shell cat $(KERNEL_INTERFACE) | cksum))
 LANGUAGE += -DWM_KERNEL_CHECKSUM='"$(KERNEL_CHECKSUM)"'
 PLUGIN_LANGUAGE = -std=c++17 -Ilib $(filter -DWM_%,$(LANGUAGE))
-PLUGIN_HOST_FLAGS := -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics
+PLUGIN_HOST_FLAGS := -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti
 
 # Code for a generation's first GPU runs on all of it; the driver compiles the PTX for any other.
 GPU_CODES ?= $(filter sm_75 sm_80 sm_90 sm_100 sm_120,$(shell $(NVCC) --list-gpu-code)) compute_75
@@ -24,6 +24,7 @@ $(BUILD)/obj/cuda.o: $(CUDA_SOURCES)
 	@echo "  NVCC lib/kernel/cuda"
 	@printf '#include "%s"\n' $(CUDA_SOURCES:lib/%=%) >$(@:.o=.cu)
 	@$(NVCC) $(PLUGIN_LANGUAGE) $(GPU_FLAGS) -O2 --extended-lambda -MMD -MP \
+	    -Xcompiler -fno-threadsafe-statics \
 	    $(if $(WERROR),-Werror all-warnings) $(PLUGIN_HOST_FLAGS:%=-Xcompiler %) -c -o $@ $(@:.o=.cu)
 
 # The plug-in loads cuBLAS itself: from LD_LIBRARY_PATH, from beside it, or from the toolkit.

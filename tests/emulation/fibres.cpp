@@ -19,8 +19,8 @@ struct context {
 };
 
 struct thread {
-    dim3 index;
     context *fibre; /* NULL until it starts */
+    dim3 index;
     unsigned exchanges;
     uint32_t offered[2]; /* in turn, since a lane can be one exchange ahead of its partner */
 };
@@ -92,7 +92,7 @@ static void run_block() {
     ready_count = ended_count = 0;
     for (unsigned y = 0; y < blockDim.y; y++)
         for (unsigned x = 0; x < blockDim.x; x++, ready_count++) {
-            threads[ready_count] = {dim3(x, y, 0)};
+            threads[ready_count] = {nullptr, dim3(x, y, 0)};
             ready[ready_count] = &threads[ready_count];
         }
     while (ready_count > 0) {

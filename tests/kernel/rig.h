@@ -27,9 +27,9 @@ void rig_end(void);
 void rig_allow_tf32(void);
 
 /* Loops over an array of cases, each with and without `gaps`. */
-#define EACH_CASE(each, cases)                                                               \
-    for (int gaps = 0; gaps < 2; gaps++)                                                     \
-        for (__typeof__(&(cases)[0]) each = (cases); (each) < (cases) + G_N_ELEMENTS(cases); \
+#define EACH_CASE(each, cases)                                                                 \
+    for (int gaps = 0; gaps < 2; gaps++)                                                       \
+        for (__typeof__ (&(cases)[0])(each) = (cases); (each) < (cases) + G_N_ELEMENTS(cases); \
              (each)++)
 
 /* Inputs are uniform within `bound` of 0; outputs start as NaN. */

@@ -37,7 +37,7 @@ static int test_cpu(void) {
 
 /* Its memory is small, so that the larger output layers take several tiles. */
 static const wm_backend *emulated_backend(GError **error) {
-    g_setenv("WAYMARK_EMULATED_MEGABYTES", "24", true);
+    g_setenv("WAYMARK_EMULATED_MEGABYTES", "24", false);
     return wm_plugin_backend("../emulated/lib/waymark/cuda.so", error);
 }
 
