@@ -122,3 +122,18 @@ bool wm_get_ranking_page(wm_section *section, int32_t actors, int32_t classes,
         wm_section_reject(section, "truths.rank", "is out of order");
     return wm_section_check(section, error);
 }
+
+/* The letter keeps a spreadsheet from reading a number. */
+void wm_append_query_id(GString *out, uint64_t id) {
+    char text[17] = {'q'};
+    for (int digit = 16; digit > 0; digit--, id >>= 4)
+        text[digit] = "0123456789abcdef"[id & 15];
+    g_string_append_len(out, text, sizeof text);
+}
+
+bool wm_parse_query_id(const char *text, uint64_t *id) {
+    if (text[0] != 'q' || strlen(text) != 17 || strspn(text + 1, "0123456789abcdef") != 16)
+        return false;
+    *id = strtoull(text + 1, NULL, 16);
+    return true;
+}

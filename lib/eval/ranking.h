@@ -65,3 +65,7 @@ typedef struct {
 void wm_put_ranking_page(wm_section *section, const wm_ranking_page *page);
 bool wm_get_ranking_page(wm_section *section, int32_t actors, int32_t classes,
                          wm_ranking_page *page, GError **error);
+
+/* A query's id as tables show it. */
+void wm_append_query_id(GString *out, uint64_t id);
+bool wm_parse_query_id(const char *text, uint64_t *id);

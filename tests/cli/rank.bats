@@ -134,7 +134,7 @@ setup() {
 @test "rank: imported ties, gaps and exclusions never favour the truth" {
     mapfile -t id < <(rank -q --format qrels worked.mp | cut -d' ' -f1)
     printf '%s\n' query,venue,score "${id[0]},cafe,5" "${id[0]},bar,5" "${id[2]},zoo,1" \
-        "${id[2]},park,2" >run.csv
+        "${id[2]},park,2" "${id[1]},gym,-inf" >run.csv
     score() { rank --import run.csv --name x "$@" worked.mp 2>notes | evalk --json | figure mrr; }
     holds "$(score) - 1 / 3 < 1e-9 && $(score) > 0.333"
     grep '1 queries have no answer' notes

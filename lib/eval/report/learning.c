@@ -1,11 +1,11 @@
-/* The learning curves that models store, as the fields curve/NET/loss, mrr and best. */
+/* The learning curves of the models. */
 #include "eval/report/parts.h"
+
+#include "eval/curves.h"
 
 typedef struct {
     guint series;
-    char *net;
-    int32_t epochs, best;
-    const double *loss, *mrr;
+    wm_curve of;
 } curve;
 
 /* The system that the model's rankings belong to, or else a series of its own. */
@@ -21,29 +21,12 @@ static guint series_of(const wm_report *report, const wm_section *model, GPtrArr
     return names->len - 1;
 }
 
-static curve read_curve(wm_section *model, const char *loss) {
-    size_t start = strlen("curve/"), end = strlen(loss) - strlen("/loss");
-    curve c = {.net = g_strndup(loss + start, end - start), .epochs = wm_get_count(model, loss)};
-    g_autofree char *mrr = g_strdup_printf("curve/%s/mrr", c.net);
-    g_autofree char *best = g_strdup_printf("curve/%s/best", c.net);
-    c.loss = wm_get(model, loss, WM_F64, c.epochs);
-    c.mrr = wm_get(model, mrr, WM_F64, c.epochs);
-    c.best = (int32_t)wm_get_int(model, best, 1, c.epochs);
-    return c;
-}
-
-static void clear_curve(void *c) {
-    g_free(((curve *)c)->net);
-}
-
 static bool find_curves(const wm_report *report, GArray *curves, GPtrArray *names, GError **error) {
     for (size_t i = 0; i < report->sections->count; i++) {
         wm_section *model = report->sections->at[i];
         guint first = curves->len;
-        for (size_t f = 0; model->kind == WM_MODEL && f < model->fields.count; f++) {
-            if (!g_pattern_match_simple("curve/*/loss", model->fields.at[f].name))
-                continue;
-            curve c = read_curve(model, model->fields.at[f].name);
+        curve c;
+        for (size_t cursor = 0; model->kind == WM_MODEL && wm_next_curve(model, &cursor, &c.of);) {
             c.series = curves->len > first ? g_array_index(curves, curve, first).series
                                            : series_of(report, model, names);
             g_array_append_val(curves, c);
@@ -60,19 +43,19 @@ static void write_curves(const GArray *curves, bool mrr, FILE *file) {
     int32_t epochs = 2;
     for (guint i = 0; i < curves->len; i++) {
         const curve *c = &g_array_index(curves, curve, i);
-        const double *values = mrr ? c->mrr : c->loss;
-        if (!isfinite(values[c->best - 1]))
+        const double *values = mrr ? c->of.mrr : c->of.loss;
+        if (!isfinite(values[c->of.best - 1]))
             continue;
-        epochs = MAX(epochs, c->epochs);
+        epochs = MAX(epochs, c->of.epochs);
         wm_plot_add(&plot, "$c%u << END\n", i);
-        for (int32_t epoch = 1; epoch <= c->epochs; epoch++)
+        for (int32_t epoch = 1; epoch <= c->of.epochs; epoch++)
             wm_plot_add(&plot, "%d %g\n", epoch, values[epoch - 1]);
         wm_plot_add(&plot, "END\n");
         const char *colour = wm_plot_colour(c->series);
         g_string_append_printf(lines,
                                "%s $c%u with lines lw 1.8 lc rgb '%s', $c%u every ::%d::%d with "
                                "points pt 7 ps 0.8 lc rgb '%s'",
-                               lines->len ? "," : "", i, colour, i, c->best - 1, c->best - 1,
+                               lines->len ? "," : "", i, colour, i, c->of.best - 1, c->of.best - 1,
                                colour);
     }
     if (!lines->len)
@@ -96,12 +79,12 @@ static void write_epochs(const GArray *curves, const GPtrArray *names, FILE *fil
     for (guint i = 0; i < curves->len; i++) {
         const curve *c = &g_array_index(curves, curve, i);
         wm_sheet_add(&sheet, "%s", (char *)names->pdata[c->series]);
-        wm_sheet_add(&sheet, "%s", c->net);
-        wm_sheet_add(&sheet, "%d", c->epochs);
-        wm_sheet_add(&sheet, "%d", c->best);
-        wm_sheet_add(&sheet, "%.4f", c->loss[c->best - 1]);
-        if (isfinite(c->mrr[c->best - 1]))
-            wm_sheet_add(&sheet, "%.4f", c->mrr[c->best - 1]);
+        wm_sheet_add(&sheet, "%s", c->of.net);
+        wm_sheet_add(&sheet, "%d", c->of.epochs);
+        wm_sheet_add(&sheet, "%d", c->of.best);
+        wm_sheet_add(&sheet, "%.4f", c->of.loss[c->of.best - 1]);
+        if (isfinite(c->of.mrr[c->of.best - 1]))
+            wm_sheet_add(&sheet, "%.4f", c->of.mrr[c->of.best - 1]);
         else
             wm_sheet_add(&sheet, "-");
     }
@@ -111,7 +94,6 @@ static void write_epochs(const GArray *curves, const GPtrArray *names, FILE *fil
 bool wm_report_learning(const wm_report *report, FILE *file, GError **error) {
     g_autoptr(GPtrArray) names = wm_report_systems(report);
     g_autoptr(GArray) curves = g_array_new(FALSE, FALSE, sizeof(curve));
-    g_array_set_clear_func(curves, clear_curve);
     if (!find_curves(report, curves, names, error))
         return false;
     if (!curves->len)

@@ -39,6 +39,11 @@ static const char *text_of(const import *self, wm_cell cell) {
     return g_string_append_len(g_string_truncate(self->cell, 0), cell.at, (gssize)cell.length)->str;
 }
 
+/* The score that programs give to what they rule out. */
+static bool is_masked(wm_cell score) {
+    return wm_cell_is(score, "-inf") || wm_cell_is(score, "-infinity");
+}
+
 static const char *take_row(void *context, const wm_table_row *row, int *column) {
     import *self = context;
     entry e = {.rank = NAN};
@@ -55,7 +60,7 @@ static const char *take_row(void *context, const wm_table_row *row, int *column)
         return "is not a number";
     e.score = -e.rank;
     if ((*column = self->column[SCORE]) >= 0 && !wm_cell_number(row->cells[*column], &e.score))
-        return "is not a number";
+        return is_masked(row->cells[*column]) ? NULL : "is not a number";
     if (self->entries.count == INT32_MAX - 1)
         return "is past the limit of 2 billion answers";
     wm_push(&self->entries, e);

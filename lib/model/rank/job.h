@@ -31,8 +31,6 @@ bool wm_job_choose_offers(wm_job *job, GError **error);
 
 /* The same for one question whatever the model, the shard and the other queries. */
 uint64_t wm_query_id(const wm_job *job, const wm_query *query);
-void wm_append_query_id(GString *out, uint64_t id);
-bool wm_parse_query_id(const char *text, uint64_t *id);
 
 /* The events that the query sees, counted. */
 int32_t wm_query_history(const wm_job *job, const wm_query *query);

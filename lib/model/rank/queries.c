@@ -79,14 +79,6 @@ uint64_t wm_query_id(const wm_job *job, const wm_query *query) {
                                 wm_mix(place << 4 | job->protocol.task << 2 | job->protocol.split));
 }
 
-/* The letter keeps a spreadsheet from reading a number. */
-void wm_append_query_id(GString *out, uint64_t id) {
-    char text[17] = {'q'};
-    for (int digit = 16; digit > 0; digit--, id >>= 4)
-        text[digit] = "0123456789abcdef"[id & 15];
-    g_string_append_len(out, text, sizeof text);
-}
-
 int32_t wm_query_history(const wm_job *job, const wm_query *query) {
     const wm_dataset *data = &job->data;
     if (job->protocol.task == WM_LINK)
@@ -95,11 +87,4 @@ int32_t wm_query_history(const wm_job *job, const wm_query *query) {
     for (int32_t e = first; job->protocol.task == WM_SET && e < query->event; e++)
         count -= data->split[e] != WM_TRAIN;
     return count;
-}
-
-bool wm_parse_query_id(const char *text, uint64_t *id) {
-    if (text[0] != 'q' || strlen(text) != 17 || strspn(text + 1, "0123456789abcdef") != 16)
-        return false;
-    *id = strtoull(text + 1, NULL, 16);
-    return true;
 }

@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 
+#include <errno.h>
+
 enum { SCORE_DIGITS = 6, DEGREE_DIGITS = 10, ROWS_AT_ONCE = 8192 };
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     GString *text, *query_cells;
     bool heading; /* cells give their column's name, so that header and rows cannot disagree */
     bool started;
+    int write_error; /* errno, which each thread has its own of */
     int64_t without_offer, nobody;
 } table;
 
@@ -159,7 +162,9 @@ static void add_answers(table *t, const wm_request *request, int32_t q) {
 /* Writes what a thread's copy of the table has gathered, and frees that. */
 static void collect(table *t, table *part) {
     size_t comma = t->format == WM_RANK_GEOJSON && !t->started && part->text->len;
-    fwrite(part->text->str + comma, 1, part->text->len - comma, t->file);
+    size_t length = part->text->len - comma;
+    if (fwrite(part->text->str + comma, 1, length, t->file) < length)
+        t->write_error = errno;
     t->started |= part->text->len > 0;
     t->without_offer += part->without_offer;
     t->nobody += part->nobody;
@@ -184,6 +189,7 @@ static void write_rows(wm_sink *sink, const wm_request *request) {
 #pragma omp ordered
         collect(t, &part);
     }
+    errno = t->write_error;
 }
 
 static void close_table(wm_sink *sink, bool whole) {
