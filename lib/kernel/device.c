@@ -83,10 +83,11 @@ const char *wm_backend_details(void) {
 
 void *wm_device_alloc(const wm_backend *backend, size_t bytes) {
     void *memory = backend->allocate(MAX(bytes, 1));
-    if (!memory)
-        wm_out_of(g_str_has_prefix(backend->name, "cpu") ? "memory" : "GPU memory", bytes,
-                  "lower --batch or --dim, or run where there is more");
-    return memory;
+    if (memory)
+        return memory;
+    const char *failure = backend->failure(); /* a device that has failed refuses everything */
+    wm_out_of(g_str_has_prefix(backend->name, "cpu") ? "memory" : "GPU memory", bytes,
+              failure ? failure : "lower --batch or --dim, or run where there is more");
 }
 
 void *wm_device_copy(const wm_backend *backend, const void *host, size_t bytes) {

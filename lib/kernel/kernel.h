@@ -40,6 +40,7 @@ typedef struct {
     bool transpose_a, transpose_b;
     bool add;          /* adds to `out`; never with a bias */
     const float *bias; /* [out.cols], or NULL */
+    bool precise;      /* the factors must not be rounded, as a GPU otherwise may to 10 bits */
 } wm_product;
 
 /* out[target[r]] = sum over row r of weight x[index]. */
@@ -160,6 +161,16 @@ typedef struct {
     int32_t *ahead;     /* how many eligible classes that are not truths score as much or more */
 } wm_selection;
 
+/* An output layer, its softmax and a selection from that, tile by tile, never holding all the
+ * scores. Of selection.scores only the shape counts. */
+typedef struct {
+    wm_matrix x;       /* [rows x dim] */
+    wm_matrix weight;  /* [classes x dim] */
+    const float *bias; /* [classes] */
+    wm_sparse barred;  /* sorted and distinct: classes that a row's softmax leaves out */
+    wm_selection selection;
+} wm_prediction;
+
 typedef struct {
     const char *name;
 
@@ -212,4 +223,6 @@ typedef struct {
 
     void (*adam)(const wm_update *updates, int count, const wm_adam *);
     void (*select)(const wm_selection *);
+    /* Barred classes are not eligible. */
+    void (*predict)(const wm_prediction *);
 } wm_backend;

@@ -1,12 +1,10 @@
 #include "model/network.h"
 
-#include "model/dense.h"
 #include "model/popularity.h"
 #include "model/validation.h"
 
-/* Queries are scored in parts: few enough that the scores stay in the cache, and enough to repay
- * reading the output layer. */
-enum { SCORES_AT_ONCE = 1 << 21, LEAST_QUERIES_AT_ONCE = 64, MOST_QUERIES_AT_ONCE = 256 };
+/* Enough to repay each thread for reading the output layer. */
+enum { QUERIES_AT_ONCE = 512 };
 
 void *wm_network_keep(wm_network *network, void *memory) {
     wm_push(&network->kept, memory);
@@ -39,6 +37,7 @@ void wm_network_close(void *self) {
 static wm_network *build(wm_network base, GError **error) {
     base.items = base.data->known_items;
     base.classes = base.task == WM_LINK ? base.actors : base.items;
+    base.queries_at_once = QUERIES_AT_ONCE;
     wm_network *network = wm_alloc(1, base.architecture->size);
     *network = base;
     if (base.architecture->build(network, error) && wm_section_check(base.section, error))
@@ -75,13 +74,11 @@ void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_ba
 
 void wm_network_answer(void *self, const wm_request *request) {
     wm_network *network = self;
-    int32_t step =
-        CLAMP(SCORES_AT_ONCE / network->classes, LEAST_QUERIES_AT_ONCE, MOST_QUERIES_AT_ONCE);
-    step = MIN(step, INT32_MAX / network->classes);
+    int32_t step = network->queries_at_once;
     for (int32_t first = 0; first < request->count; first += step) {
         wm_request part = wm_request_part(request, first, MIN(step, request->count - first));
         wm_net_begin(network->net, false);
-        wm_answer_dense(network->architecture->score(network, &part), &part);
+        network->architecture->answer(network, &part);
     }
 }
 

@@ -2,8 +2,8 @@
  * forward pass; training, validation, saving, loading and ranking are the same for all. */
 #pragma once
 
+#include "model/dense.h"
 #include "model/fit.h"
-#include "nn/classifier.h"
 
 /* The first member of a network's options, named `common`. */
 typedef struct {
@@ -36,7 +36,8 @@ typedef struct {
     int32_t actors, items, classes; /* the model's */
     wm_net *net;
     wm_sampler sampler;
-    int32_t examples; /* in training, `build` sets this */
+    int32_t examples;        /* in training, `build` sets this */
+    int32_t queries_at_once; /* `build` may lower this */
     WM_VECTOR(void *) kept;
 } wm_network;
 
@@ -45,8 +46,8 @@ typedef struct wm_architecture {
     /* Declares the parameters and indexes the data, for training and for ranking alike. */
     bool (*build)(void *self, GError **error);
     void (*loss)(void *self, const int32_t *examples, int32_t count);
-    /* [queries x classes] probabilities. It marks the queries in which nothing is known. */
-    wm_tensor *(*score)(void *self, const wm_request *request);
+    /* One pass over a few hundred queries, which ends in a function of model/dense.h. */
+    wm_answerer *answer;
 } wm_architecture;
 
 /* Takes malloc'ed memory, and frees it with the network. */
@@ -68,8 +69,8 @@ wm_answerer wm_network_answer;
 void wm_network_close(void *self);
 
 /* The last members of a wm_model_type, for a network whose struct is `type`. */
-#define WM_NETWORK(type, build, loss, score)                                         \
+#define WM_NETWORK(type, build, loss, answer_)                                       \
     .train = wm_network_train, .open = wm_network_open, .answer = wm_network_answer, \
     .close = wm_network_close, .architecture = &(const wm_architecture) {            \
-        sizeof(type), build, loss, score                                             \
+        sizeof(type), build, loss, answer_                                           \
     }

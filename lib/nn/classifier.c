@@ -47,14 +47,6 @@ wm_classifier wm_classifier_new(wm_net *net, const char *name, int32_t inputs,
     return layer;
 }
 
-wm_tensor *wm_logits(wm_classifier layer, wm_features features) {
-    wm_tensor *logits = wm_project(features.x, layer.weight, layer.bias);
-    if (!layer.shared_weight)
-        return logits;
-    wm_tensor *shared = wm_gather(features.shared, features.group, features.x->value.rows);
-    return wm_add(logits, wm_project(shared, layer.shared_weight, NULL));
-}
-
 /* The layer of the truths and a sample, with the targets renumbered to match. */
 static wm_classifier sample_classes(wm_classifier layer, wm_targets *targets, int32_t rows,
                                     const wm_sampler *sampler) {

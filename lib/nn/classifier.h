@@ -32,9 +32,6 @@ typedef struct {
     const int32_t *group;
 } wm_features;
 
-/* [rows x classes] */
-wm_tensor *wm_logits(wm_classifier layer, wm_features features);
-
 typedef struct {
     const int32_t *truth; /* [rows] */
     wm_spans barred;      /* optional; on the host */

@@ -110,28 +110,6 @@ wm_tensor *wm_softmax(wm_tensor *x) {
     return x;
 }
 
-/* As a sparse product that writes one number into chosen elements of x. */
-wm_tensor *wm_bar(wm_tensor *x, wm_sparse lists) {
-    wm_net *net = x->net;
-    g_assert(!wm_learns(x) && (int64_t)x->value.rows * x->value.cols <= INT32_MAX);
-    int32_t count = lists.start[lists.rows];
-    int32_t *start = wm_scratch(net, int32_t, (size_t)count + 1);
-    int32_t *zeros = wm_scratch(net, int32_t, count), *element = wm_scratch(net, int32_t, count);
-    start[count] = count;
-    for (int32_t r = 0; r < lists.rows; r++)
-        for (int32_t i = lists.start[r]; i < lists.start[r + 1]; i++) {
-            start[i] = i;
-            zeros[i] = 0;
-            element[i] = r * x->value.cols + lists.index[i];
-        }
-    wm_sparse_product product = {{x->value.at, x->value.rows * x->value.cols, 1, 1},
-                                 wm_input(net, 1, 1, &(float){-1e30F})->value};
-    product.matrix = wm_net_place_sparse(net, (wm_sparse){count, start, zeros});
-    product.target = wm_place_ints(net, element, count);
-    net->backend->sparse_product(&product);
-    return x;
-}
-
 wm_tensor *wm_larger(wm_tensor *a, wm_tensor *b) {
     g_assert(!wm_learns(a) && !wm_learns(b));
     a->net->backend->combine(a->value, a->value, b->value, WM_LARGER);

@@ -75,8 +75,6 @@ wm_tensor *wm_fuse(wm_tensor *a, wm_tensor *b, wm_tensor *gate, wm_tensor *gain,
 /* For scoring only: these have no gradient, and overwrite their first input. */
 
 wm_tensor *wm_softmax(wm_tensor *x);
-/* Sinks the logits of each row's listed columns, which are distinct, out of a softmax's sight. */
-wm_tensor *wm_bar(wm_tensor *x, wm_sparse lists);
 wm_tensor *wm_larger(wm_tensor *a, wm_tensor *b);
 
 /* Losses. Each adds `scale` times its sum over the rows to the net's loss. nn/classifier.h has the

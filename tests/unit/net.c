@@ -103,24 +103,12 @@ TEST(a_step_allocates_nothing_and_reads_nothing_back) {
     assert_int_equal(downloads, 0);
 }
 
-TEST(barred_columns_get_no_probability) {
-    g_autoptr(wm_net) net = wm_net_new(wm_cpu_backend(), 1);
-    wm_net_begin(net, false);
-    wm_sparse barred = {2, (const int32_t[]){0, 0, 2}, (const int32_t[]){3, 0}};
-    float p[8];
-    wm_read(wm_softmax(wm_bar(wm_input(net, 2, 4, (const float[8]){[4] = 70}), barred)), p);
-    const float expected[8] = {0.25F, 0.25F, 0.25F, 0.25F, 0, 0.5F, 0.5F, 0};
-    for (int i = 0; i < 8; i++)
-        assert_float_equal(p[i], expected[i], 1e-6);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(adam_first_moves_each_weight_by_the_rate),
         cmocka_unit_test(a_step_updates_only_the_rows_that_it_touched),
         cmocka_unit_test(the_sampled_denominator_is_unbiased),
         cmocka_unit_test(a_step_allocates_nothing_and_reads_nothing_back),
-        cmocka_unit_test(barred_columns_get_no_probability),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

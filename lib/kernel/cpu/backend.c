@@ -89,4 +89,5 @@ const wm_backend cpu_backend = {
     .logistic = cpu_logistic,
     .adam = cpu_adam,
     .select = cpu_select,
+    .predict = cpu_predict,
 };

@@ -144,3 +144,4 @@ KERNEL(choose);
 KERNEL(logistic);
 KERNEL(adam);
 KERNEL(select);
+KERNEL(predict);

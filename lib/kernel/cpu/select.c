@@ -1,5 +1,5 @@
-/* Each row's best classes, and its truths' ranks. */
-#include "kernel/cpu/cpu.h"
+/* Each row's best classes, and its truths' ranks: from given scores, or from an output layer. */
+#include "kernel/cpu/panels.h"
 
 /* The best so far, with the worst of them on top. */
 typedef struct {
@@ -36,19 +36,93 @@ static int32_t count_at_least(const float *scores, int32_t count, float least) {
     return found;
 }
 
-static void keep_best(heap h, const float *scores, int32_t classes) {
-    enum { BLOCK = 32 }; /* most blocks hold nothing better, which one vector pass shows */
+/* The first entry of a sorted list that is at least `class`. */
+static int32_t entry_from(wm_sparse lists, int32_t row, int32_t class) {
+    int32_t low = lists.start[row], high = lists.start[row + 1];
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (lists.index[middle] < class)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Some consecutive classes' scores for one row. */
+typedef struct {
+    int32_t row;
+    range classes;
+    float *scores;
+} tile;
+
+static void shut_out(tile t, wm_sparse lists) {
+    int32_t end = t.classes.first + t.classes.count;
+    for (int32_t i = entry_from(lists, t.row, t.classes.first);
+         i < lists.start[t.row + 1] && lists.index[i] < end; i++)
+        t.scores[lists.index[i] - t.classes.first] = -INFINITY;
+}
+
+static void shut_out_ineligible(const wm_selection *s, tile t) {
+    if (!s->allowed) {
+        shut_out(t, s->flipped);
+        return;
+    }
+    const uint8_t *allowed = s->allowed + t.classes.first;
+    int32_t entry = entry_from(s->flipped, t.row, t.classes.first), count = t.classes.count;
+    for (int32_t next = 0; next < count; entry++) {
+        bool more = entry < s->flipped.start[t.row + 1];
+        int32_t flipped = more ? MIN(count, s->flipped.index[entry] - t.classes.first) : count;
+        for (int32_t c = next; c < flipped; c++)
+            t.scores[c] = allowed[c] ? t.scores[c] : -INFINITY;
+        if (flipped < count && allowed[flipped])
+            t.scores[flipped] = -INFINITY;
+        next = flipped + 1;
+    }
+}
+
+static heap heap_of(const wm_selection *s, int32_t row) {
+    return (heap){s->best + (size_t)row * s->top, s->best_score + (size_t)row * s->top, s->top};
+}
+
+static void start_row(const wm_selection *s, int32_t row) {
+    heap h = heap_of(s, row);
     for (int32_t i = 0; i < h.size; i++) {
         h.id[i] = -1;
         h.score[i] = -INFINITY;
     }
-    for (int32_t first = 0; h.size > 0 && first < classes; first += BLOCK) {
-        if (first + BLOCK <= classes && !count_at_least(scores + first, BLOCK, h.score[0]))
-            continue;
-        for (int32_t c = first; c < MIN(classes, first + BLOCK); c++)
-            if (scores[c] > h.score[0])
-                replace_top(h, scores[c], c);
+    for (int32_t i = s->truths.start[row]; i < s->truths.start[row + 1]; i++) {
+        s->truth_score[i] = -INFINITY;
+        s->ahead[i] = 0;
     }
+}
+
+/* From a tile of that class alone. */
+static void set_truth_score(const wm_selection *s, int32_t entry, tile t) {
+    shut_out_ineligible(s, t);
+    s->truth_score[entry] = wm_maxf(*t.scores, -INFINITY);
+}
+
+/* Tiles come in order, after the truths' scores are set. No score is above `largest`. */
+static void take_tile(const wm_selection *s, tile t, float largest) {
+    enum { BLOCK = 32 }; /* most blocks hold nothing better, which one vector pass shows */
+    int32_t count = t.classes.count;
+    shut_out_ineligible(s, t);
+    shut_out(t, s->truths);
+    for (int32_t i = s->truths.start[t.row]; i < s->truths.start[t.row + 1]; i++)
+        if (largest >= s->truth_score[i])
+            s->ahead[i] += count_at_least(t.scores, count, wm_maxf(s->truth_score[i], -G_MAXFLOAT));
+    heap h = heap_of(s, t.row);
+    for (int32_t first = 0; h.size > 0 && largest > h.score[0] && first < count; first += BLOCK) {
+        if (first + BLOCK <= count && !count_at_least(t.scores + first, BLOCK, h.score[0]))
+            continue;
+        for (int32_t c = first; c < MIN(count, first + BLOCK); c++)
+            if (t.scores[c] > h.score[0])
+                replace_top(h, t.scores[c], t.classes.first + c);
+    }
+}
+
+static void sort_best(heap h) {
     while (h.size > 1) {
         int32_t last = --h.size, id = h.id[last];
         float score = h.score[last];
@@ -58,38 +132,97 @@ static void keep_best(heap h, const float *scores, int32_t classes) {
     }
 }
 
-static void shut_out_ineligible(const wm_selection *s, int32_t row, float *scores) {
-    int32_t classes = s->scores.cols, next = 0;
-    for (int32_t i = s->flipped.start[row]; next < classes; i++) {
-        bool listed = i < s->flipped.start[row + 1] && s->flipped.index[i] < classes;
-        int32_t flipped = listed ? s->flipped.index[i] : classes;
-        if (s->allowed)
-            for (int32_t c = next; c < flipped; c++)
-                scores[c] = s->allowed[c] ? scores[c] : -INFINITY;
-        if (listed && (!s->allowed || s->allowed[flipped]))
-            scores[flipped] = -INFINITY;
-        next = flipped + 1;
-    }
-}
-
-static void select_row(const wm_selection *s, int32_t row) {
-    float *scores = wm_row(s->scores, row);
-    int32_t classes = s->scores.cols;
-    shut_out_ineligible(s, row, scores);
-    for (int32_t i = s->truths.start[row]; i < s->truths.start[row + 1]; i++) {
-        int32_t truth = s->truths.index[i];
-        s->truth_score[i] = truth < classes ? wm_maxf(scores[truth], -INFINITY) : -INFINITY;
-        if (truth < classes)
-            scores[truth] = -INFINITY;
-    }
-    for (int32_t i = s->truths.start[row]; i < s->truths.start[row + 1]; i++)
-        s->ahead[i] = count_at_least(scores, classes, wm_maxf(s->truth_score[i], -G_MAXFLOAT));
-    size_t place = (size_t)row * s->top;
-    keep_best((heap){s->best + place, s->best_score + place, s->top}, scores, classes);
-}
-
 void cpu_select(const wm_selection *s) {
 #pragma omp parallel for if (size_of(s->scores) > PARALLEL_WORK)
-    for (int32_t row = 0; row < s->scores.rows; row++)
-        select_row(s, row);
+    for (int32_t row = 0; row < s->scores.rows; row++) {
+        float *scores = wm_row(s->scores, row);
+        start_row(s, row);
+        for (int32_t i = s->truths.start[row]; i < entry_from(s->truths, row, s->scores.cols); i++)
+            set_truth_score(
+                s, i, (tile){row, {s->truths.index[i], 1}, &(float){scores[s->truths.index[i]]}});
+        take_tile(s, (tile){row, {0, s->scores.cols}, scores}, INFINITY);
+        sort_best(heap_of(s, row));
+    }
+}
+
+/* A softmax's denominator so far. */
+typedef struct {
+    float largest, sum;
+} denominator;
+
+static float probability(float logit, denominator d) {
+    return logit > -INFINITY ? wm_expf(logit - d.largest) / d.sum : -INFINITY;
+}
+
+/* For some rows and classes. Every logit comes from here, so that equal ones are exactly equal. */
+static void find_logits(const wm_prediction *p, float *logits, range rows, panels weight,
+                        int32_t first_class) {
+    panels_multiply((wm_matrix){logits, rows.count, weight.cols, weight.cols},
+                    wm_row_range(p->x, rows.first, rows.count), weight,
+                    (wm_matrix){(float *)p->bias + first_class, rows.count, weight.cols, 0});
+}
+
+static void start_prediction(const wm_prediction *p, int32_t row, float *memory) {
+    const wm_selection *s = &p->selection;
+    start_row(s, row);
+    for (int32_t i = s->truths.start[row]; i < entry_from(s->truths, row, p->weight.rows); i++) {
+        tile t = {row, {s->truths.index[i], 1}, &(float){0}};
+        find_logits(p, t.scores, (range){row, 1},
+                    panels_pack(memory, wm_row_range(p->weight, t.classes.first, 1), true),
+                    t.classes.first);
+        shut_out(t, p->barred);
+        set_truth_score(s, i, t);
+    }
+}
+
+static void take_logits(const wm_prediction *p, tile t, denominator *d, float *spare) {
+    shut_out(t, p->barred);
+    float largest = cpu_largest(t.scores, t.classes.count);
+    if (largest > d->largest)
+        *d = (denominator){largest, d->sum * wm_expf(d->largest - largest)};
+    d->sum += cpu_exponentiate(spare, t.scores, d->largest, t.classes.count);
+    take_tile(&p->selection, t, largest);
+}
+
+static void finish_prediction(const wm_selection *s, int32_t row, denominator d) {
+    heap h = heap_of(s, row);
+    sort_best(h);
+    for (int32_t i = 0; i < h.size; i++)
+        h.score[i] = probability(h.score[i], d);
+    for (int32_t i = s->truths.start[row]; i < s->truths.start[row + 1]; i++)
+        s->truth_score[i] = probability(s->truth_score[i], d);
+}
+
+/* A tile of the weight stays in the second-level cache while strips of logits, each in the first,
+ * pass through the selection. */
+void cpu_predict(const wm_prediction *p) {
+    enum { WEIGHT_FLOATS = 1 << 15, STRIP_ROWS = 6 };
+    int32_t dim = p->x.cols, width = CLAMP(WEIGHT_FLOATS / MAX(dim, 1), 256, 512) / 32 * 32;
+#pragma omp parallel if (size_of(p->x) * p->weight.rows > PARALLEL_WORK)
+    {
+        range rows = thread_share(p->x.rows, 1);
+        int32_t end = rows.first + rows.count;
+        float *packed = cpu_scratch(FOR_KERNEL, (size_t)width * (dim + STRIP_ROWS + 1) +
+                                                    2 * (size_t)rows.count);
+        float *logits = packed + (size_t)width * dim, *spare = logits + (size_t)width * STRIP_ROWS;
+        denominator *sums = (denominator *)(spare + width);
+        for (int32_t row = rows.first; row < end; row++) {
+            start_prediction(p, row, packed);
+            sums[row - rows.first] = (denominator){-G_MAXFLOAT, 0};
+        }
+        for (int32_t first = 0; rows.count && first < p->weight.rows; first += width) {
+            range classes = {first, MIN(width, p->weight.rows - first)};
+            panels weight =
+                panels_pack(packed, wm_row_range(p->weight, first, classes.count), true);
+            for (int32_t row = rows.first; row < end; row += STRIP_ROWS) {
+                range strip = {row, MIN(STRIP_ROWS, end - row)};
+                find_logits(p, logits, strip, weight, first);
+                for (int32_t r = 0; r < strip.count; r++)
+                    take_logits(p, (tile){row + r, classes, logits + (size_t)r * classes.count},
+                                &sums[row + r - rows.first], spare);
+            }
+        }
+        for (int32_t row = rows.first; row < end; row++)
+            finish_prediction(&p->selection, row, sums[row - rows.first]);
+    }
 }

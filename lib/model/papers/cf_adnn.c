@@ -5,6 +5,7 @@
 
 enum { SLOTS = 4, HOURS_PER_SLOT = 24 / SLOTS };
 enum { SLOT_AS_INPUT, SEPARATE_NETWORKS, NO_SLOTS };
+enum { SCORES_AT_ONCE = 1 << 26 }; /* to join two softmaxes, it must hold them whole */
 enum { LONG_TERM = 1, SHORT_TERM = 2 };
 static const double VECTOR_SCALE = 4, SLOT_SCALE = 0.1;
 
@@ -108,6 +109,7 @@ static bool build(void *self, GError **error) {
         m->network[n] = interests_new(m, n);
     m->windows = wm_windows_new(&m->base, options->window, options->window);
     m->recent = wm_recent_new(&m->windows, options->span, options->radius);
+    m->base.queries_at_once = CLAMP(SCORES_AT_ONCE / m->base.classes, 32, 256);
     find_user_vectors(m);
     note_what_is_lacking(m->base.data);
     return true;
@@ -200,19 +202,23 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     }
 }
 
+static wm_tensor *probabilities(wm_classifier layer, wm_features interest) {
+    return wm_softmax(wm_project(interest.x, layer.weight, layer.bias));
+}
+
 /* The union of the two lists: each venue's larger probability. */
 static wm_tensor *either_interest(const adnn *m, const interests *n, const wm_steps *steps,
                                   share s) {
     wm_tensor *lasting = NULL, *passing = NULL;
     if (m->options->parts & LONG_TERM)
-        lasting = wm_softmax(wm_logits(n->long_term, long_term(m, n, steps, s)));
+        lasting = probabilities(n->long_term, long_term(m, n, steps, s));
     if (m->options->parts & SHORT_TERM)
-        passing = wm_softmax(wm_logits(n->short_term, short_term(m, n, steps, s)));
+        passing = probabilities(n->short_term, short_term(m, n, steps, s));
     return lasting && passing ? wm_larger(lasting, passing) : lasting ? lasting : passing;
 }
 
 /* A `next` query goes to its slot's network. A `set` query averages the four slots. */
-static wm_tensor *score(void *self, const wm_request *request) {
+static void answer(void *self, const wm_request *request) {
     const adnn *m = self;
     wm_steps steps = wm_steps_for_queries(&m->windows, request);
     bool averages = m->base.task == WM_SET && (m->slots || m->networks > 1);
@@ -224,7 +230,7 @@ static wm_tensor *score(void *self, const wm_request *request) {
             part = wm_gather(part, s.place, steps.outputs);
         sum = sum ? wm_add(sum, part) : part;
     }
-    return averages ? wm_scale(sum, 1.0 / SLOTS) : sum;
+    wm_answer_dense(averages ? wm_scale(sum, 1.0 / SLOTS) : sum, request);
 }
 
 const wm_model_type WM_CF_ADNN = {
@@ -235,5 +241,5 @@ const wm_model_type WM_CF_ADNN = {
     WM_USES_EMBEDDING | WM_USES_TIME,
     OPTIONS,
     sizeof(adnn_options),
-    WM_NETWORK(adnn, build, loss, score),
+    WM_NETWORK(adnn, build, loss, answer),
 };

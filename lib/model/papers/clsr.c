@@ -225,10 +225,10 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     wm_classifier_loss(m->next, encode(m, &steps), targets, &m->base.sampler);
 }
 
-static wm_tensor *score(void *self, const wm_request *request) {
+static void answer(void *self, const wm_request *request) {
     const clsr *m = self;
     wm_steps steps = wm_steps_for_queries(&m->windows, request);
-    return wm_softmax(wm_logits(m->next, encode(m, &steps)));
+    wm_answer_softmax(m->next, encode(m, &steps), (wm_sparse){0}, request);
 }
 
 const wm_model_type WM_CLSR = {
@@ -239,5 +239,5 @@ const wm_model_type WM_CLSR = {
     0,
     OPTIONS,
     sizeof(clsr_options),
-    WM_NETWORK(clsr, build, loss, score),
+    WM_NETWORK(clsr, build, loss, answer),
 };

@@ -107,12 +107,12 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
                        &m->base.sampler);
 }
 
-static wm_tensor *score(void *self, const wm_request *request) {
+static void answer(void *self, const wm_request *request) {
     const gtul *m = self;
     trip_batch trips = lay_out(m, request->queries, request->count);
     for (int32_t q = 0; q < request->count; q++)
         request->unanswered[q] = trips.last[q] < 0;
-    return wm_softmax(wm_logits(m->users, encode(m, trips)));
+    wm_answer_softmax(m->users, encode(m, trips), (wm_sparse){0}, request);
 }
 
 const wm_model_type WM_GTUL = {
@@ -123,5 +123,5 @@ const wm_model_type WM_GTUL = {
     WM_USES_EMBEDDING,
     OPTIONS,
     sizeof(gtul_options),
-    WM_NETWORK(gtul, build, loss, score),
+    WM_NETWORK(gtul, build, loss, answer),
 };

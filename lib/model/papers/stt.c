@@ -194,27 +194,41 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     wm_classifier_loss(m->next, encode(m, &steps), targets, &m->base.sampler);
 }
 
-/* For each output, everyone in its cascade so far. */
+static void insert_in_order(int32_t *list, int32_t count, int32_t value) {
+    for (; count > 0 && list[count - 1] > value; count--)
+        list[count] = list[count - 1];
+    list[count] = value;
+}
+
+/* For each output, everyone in its cascade so far, sorted. */
 static wm_sparse already_in(const stt *m, const wm_steps *steps) {
     int32_t *start = wm_scratch(m->base.net, int32_t, (size_t)steps->outputs + 1);
     int32_t *first = wm_scratch(m->base.net, int32_t, steps->outputs);
     start[0] = 0;
     for (int32_t i = 0; i < steps->outputs; i++) {
         int32_t row = steps->output_row[i];
-        first[i] = row < 0 ? 0 : steps->history.start[steps->windows[steps->window[row]].actor];
+        first[i] = row < 0 ? -1 : steps->history.start[steps->windows[steps->window[row]].actor];
         start[i + 1] = start[i] + (row < 0 ? 0 : steps->entry[row] + 1 - first[i]);
     }
-    int32_t *user = wm_scratch(m->base.net, int32_t, start[steps->outputs]);
-    for (int32_t i = 0; i < steps->outputs; i++)
-        for (int32_t j = start[i]; j < start[i + 1]; j++)
-            user[j] = m->base.data->item[steps->history.index[first[i] + j - start[i]]];
-    return (wm_sparse){steps->outputs, start, user};
+    int32_t *users = wm_scratch(m->base.net, int32_t, start[steps->outputs]);
+    wm_sparse lists = {steps->outputs, start, users};
+    for (int32_t i = 0; i < steps->outputs; i++) {
+        int32_t *list = users + start[i], count = wm_sparse_length(lists, i);
+        for (int32_t j = 0; j < count; j++)
+            list[j] = m->base.data->item[steps->history.index[first[i] + j]];
+        if (i > 0 && first[i] == first[i - 1] && count == wm_sparse_length(lists, i - 1) + 1)
+            insert_in_order(memcpy(list, list - (count - 1), (count - 1) * sizeof *list), count - 1,
+                            list[count - 1]);
+        else
+            qsort(list, count, sizeof *list, wm_compare_int32);
+    }
+    return lists;
 }
 
-static wm_tensor *score(void *self, const wm_request *request) {
+static void answer(void *self, const wm_request *request) {
     const stt *m = self;
     wm_steps steps = wm_steps_for_queries(&m->blocks, request);
-    return wm_softmax(wm_bar(wm_logits(m->next, encode(m, &steps)), already_in(m, &steps)));
+    wm_answer_softmax(m->next, encode(m, &steps), already_in(m, &steps), request);
 }
 
 const wm_model_type WM_STT = {
@@ -225,5 +239,5 @@ const wm_model_type WM_STT = {
     WM_USES_GRAPH,
     OPTIONS,
     sizeof(stt_options),
-    WM_NETWORK(stt, build, loss, score),
+    WM_NETWORK(stt, build, loss, answer),
 };
