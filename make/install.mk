@@ -1,5 +1,6 @@
 # `make install` and `make uninstall`, with PREFIX and DESTDIR. The installed tree can be moved.
 PREFIX ?= /usr/local
+unexport PREFIX # conda's pkg-config would look for the libraries there
 
 # Through the environment, so that any character may stand in the path.
 install uninstall: export INSTALL_ROOT = $(DESTDIR)$(PREFIX)
