@@ -8,16 +8,16 @@ typedef struct {
     int32_t size;
 } heap;
 
+/* Without branches, which a heap would mispredict half the time. */
 static bool is_worse(float score, int32_t id, float other_score, int32_t other_id) {
-    return score < other_score || (score == other_score && id > other_id);
+    return (score < other_score) | ((score == other_score) & (id > other_id));
 }
 
 static void replace_top(heap h, float score, int32_t id) {
-    int32_t place = 0;
-    for (int32_t child = 1; child < h.size; child = 2 * place + 1) {
-        if (child + 1 < h.size &&
-            is_worse(h.score[child + 1], h.id[child + 1], h.score[child], h.id[child]))
-            child++;
+    size_t place = 0, size = h.size;
+    for (size_t child = 1; child < size; child = 2 * place + 1) {
+        size_t other = MIN(child + 1, size - 1);
+        child += is_worse(h.score[other], h.id[other], h.score[child], h.id[child]);
         if (!is_worse(h.score[child], h.id[child], score, id))
             break;
         h.score[place] = h.score[child];
@@ -34,6 +34,21 @@ static int32_t count_at_least(const float *scores, int32_t count, float least) {
     for (int32_t c = 0; c < count; c++)
         found += scores[c] >= least;
     return found;
+}
+
+enum { BLOCK = 32 };
+
+/* A bit for each of a block's scores that is above the bar; usually none. */
+static uint32_t above(const float *scores, float bar) {
+    static const uint32_t BIT[BLOCK] = {
+#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+        FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+        FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+    uint32_t bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (int i = 0; i < BLOCK; i++)
+        bits |= BIT[i] & -(uint32_t)(scores[i] > bar);
+    return bits;
 }
 
 /* The first entry of a sorted list that is at least `class`. */
@@ -105,7 +120,6 @@ static void set_truth_score(const wm_selection *s, int32_t entry, tile t) {
 
 /* Tiles come in order, after the truths' scores are set. No score is above `largest`. */
 static void take_tile(const wm_selection *s, tile t, float largest) {
-    enum { BLOCK = 32 }; /* most blocks hold nothing better, which one vector pass shows */
     int32_t count = t.classes.count;
     shut_out_ineligible(s, t);
     shut_out(t, s->truths);
@@ -114,11 +128,13 @@ static void take_tile(const wm_selection *s, tile t, float largest) {
             s->ahead[i] += count_at_least(t.scores, count, wm_maxf(s->truth_score[i], -G_MAXFLOAT));
     heap h = heap_of(s, t.row);
     for (int32_t first = 0; h.size > 0 && largest > h.score[0] && first < count; first += BLOCK) {
-        if (first + BLOCK <= count && !count_at_least(t.scores + first, BLOCK, h.score[0]))
-            continue;
-        for (int32_t c = first; c < MIN(count, first + BLOCK); c++)
+        uint32_t better = first + BLOCK <= count ? above(t.scores + first, h.score[0])
+                                                 : (1U << (count - first)) - 1;
+        for (; better; better &= better - 1) {
+            int32_t c = first + __builtin_ctz(better);
             if (t.scores[c] > h.score[0])
                 replace_top(h, t.scores[c], t.classes.first + c);
+        }
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 } adnn_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("30", "0.002", "4", "128", "0.3", "1024"),
+    WM_NETWORK_OPTIONS("30", "0.002", "4", "128", "0.3", "512"),
     {"window", WM_INT, offsetof(adnn_options, window), "32", "events that the long-term LSTM reads",
      1, 1024},
     {"span", WM_INT, offsetof(adnn_options, span), "10", "events of short-term interest", 1, 256},
