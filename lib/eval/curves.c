@@ -7,7 +7,8 @@ bool wm_next_curve(wm_section *model, size_t *cursor, wm_curve *curve) {
             continue;
         size_t length = strlen(loss) - strlen("curve//loss");
         char *net = wm_section_keep(model, wm_new(char, length + 1));
-        curve->net = memcpy(net, loss + strlen("curve/"), length);
+        g_strlcpy(net, loss + strlen("curve/"), length + 1);
+        curve->net = net;
         g_autofree char *mrr = g_strdup_printf("curve/%s/mrr", net);
         g_autofree char *best = g_strdup_printf("curve/%s/best", net);
         curve->epochs = wm_get_count(model, loss);

@@ -1,7 +1,6 @@
 #include "inspect/tables.h"
 
 #include "eval/curves.h"
-#include "model/rank/job.h"
 
 #include <time.h>
 
