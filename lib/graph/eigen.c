@@ -48,7 +48,8 @@ static void apply_matrix(subspace *s) {
 
 /* host = basis' other */
 static void project(subspace *s, wm_matrix other) {
-    s->backend->product(&(wm_product){s->square, s->basis, other, .transpose_a = true});
+    s->backend->product(
+        &(wm_product){s->square, s->basis, other, .transpose_a = true, .precise = true});
     s->backend->download(s->host, s->square.at, sizeof(float) * s->width * s->width);
 }
 
@@ -57,7 +58,7 @@ static void recombine(subspace *s, int32_t columns) {
     s->backend->upload(s->square.at, s->host, sizeof(float) * columns * s->width);
     s->image.cols = s->image.stride = columns;
     s->backend->product(&(wm_product){s->image, s->basis, wm_row_range(s->square, 0, columns),
-                                      .transpose_b = true});
+                                      .transpose_b = true, .precise = true});
     swap_roles(s);
 }
 

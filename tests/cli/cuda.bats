@@ -75,7 +75,7 @@ PYTHON
 }
 
 @test "dgi-embed and cooc-mf agree with the CPU, and repeat themselves" {
-    for tool in "dgi-embed --dim 8 --epochs 5" "cooc-mf --dim 12"; do
+    for tool in "dgi-embed --dim 8 --epochs 5" "cooc-mf --dim 60"; do
         for run in cpu.first cuda.first cuda.again; do
             $tool --device "${run%.*}" -o "$run.mp" "$IN/graph.mp"
         done
@@ -140,7 +140,7 @@ cannot_start() {
 @test "gpu-check passes on a sound GPU, and fails on a faulty or missing one" {
     mkdir data
     mksample checkins --events 200 --users 8 | gzip >data/nyc-trips.csv.gz
-    export KERNELS=test_pool MODELS=clsr EPOCHS=1 SEQTRAIN="--dim 4 --towers 6 --history 5"
+    export KERNELS=test_product MODELS=clsr EPOCHS=1 SEQTRAIN="--dim 4 --towers 6 --history 5"
     WAYMARK_DATA=data PEER='echo {\"epoch_seconds\": 90.5, \"model\": \"{}\"}' \
         run -0 "$BUILT/emulated/gpu-check" kernels models
     [[ $output == *"PASS kernels, with TF32"* && $output =~ clsr[0-9.\ ]+90.5\ +[0-9.]+x ]]

@@ -19,7 +19,8 @@
     X(test_choose)         \
     X(test_logistic)       \
     X(test_adam)           \
-    X(test_select)
+    X(test_select)         \
+    X(test_predict)
 
 #define KERNEL_TEST(name) void name(void **state __attribute__((unused)))
 

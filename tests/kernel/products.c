@@ -35,7 +35,9 @@ KERNEL_TEST(test_product) {
             wm_product p = {.transpose_a = variant & 1, .transpose_b = variant & 2};
             rig_begin(gaps, "product %td, transposes %d %d, mode %d", c - cases, p.transpose_a,
                       p.transpose_b, mode);
-            rig_allow_tf32();
+            p.precise = (variant + gaps) % 3 == 0;
+            if (!p.precise)
+                rig_allow_tf32();
             p.add = mode == ADD;
             p.out = p.add ? input(c->rows, c->cols, 1) : output(c->rows, c->cols);
             p.a = factor(c->rows, c->inner, p.transpose_a, c->repeat_a);
@@ -62,11 +64,11 @@ static void sparse_product_reference(const wm_sparse_product *p) {
     }
 }
 
-/* Short rows, some of them empty, after a first of the given length. */
-static wm_sparse random_sparse(int32_t rows, int32_t cols, int32_t first_length, bool weighted) {
+/* Short rows, some of them empty, but for the first and the fourth. */
+static wm_sparse random_sparse(int32_t rows, int32_t cols, int32_t long_length, bool weighted) {
     g_autofree int32_t *lengths = g_new0(int32_t, rows + 1);
     for (int32_t r = 0; r < rows; r++)
-        lengths[r] = r == 0 ? first_length : wm_random_below(&rig_random, 7);
+        lengths[r] = r == 0 || r == 3 ? long_length : wm_random_below(&rig_random, 7);
     const int32_t *start = starts(lengths, rows);
     int32_t entries = host(start)[rows];
     return (wm_sparse){rows, start, random_integers(entries, 0, cols),
@@ -75,7 +77,7 @@ static wm_sparse random_sparse(int32_t rows, int32_t cols, int32_t first_length,
 
 KERNEL_TEST(test_sparse_product) {
     static const struct {
-        int32_t rows, cols, first_length;
+        int32_t rows, cols, long_length;
         bool repeated;
     } cases[] = {{0, 4},      {1, 1, 0},     {1, 1, 5},   {9, 17, 1100},
                  {70, 64, 3}, {301, 33, 40}, {5, 300, 9}, {6, 20, 4, true}};
@@ -87,7 +89,7 @@ KERNEL_TEST(test_sparse_product) {
             wm_sparse_product p = {.add = variant & 4};
             p.out = p.add ? input(out_rows, c->cols, 1) : output(out_rows, c->cols);
             p.x = (c->repeated ? repeated_input : input)(23, c->cols, 1);
-            p.matrix = random_sparse(c->rows, p.x.rows, c->first_length, weighted);
+            p.matrix = random_sparse(c->rows, p.x.rows, c->long_length, weighted);
             p.target = targeted ? distinct(c->rows, out_rows) : NULL;
             sparse_product_reference(&p);
             CHECK(sparse_product(&p));

@@ -88,12 +88,12 @@ typedef struct {
     int32_t rows, classes, top, list_length;
 } shape;
 
-static void check_select(const shape *c, pattern kind, bool masked) {
+/* A selection from these scores, with the reference's answer in its twins. */
+static wm_selection expected_selection(const shape *c, wm_matrix scores, bool masked) {
     g_autofree uint8_t *allowed = masked ? g_malloc0(c->classes) : NULL;
     for (int32_t id = 0; masked && id < c->classes; id++)
         allowed[id] = wm_random_below(&rig_random, 4) > 0;
-    wm_selection s = {patterned_scores(c->rows, c->classes, kind), .top = c->top};
-    s.allowed = masked ? bytes(allowed, c->classes) : NULL;
+    wm_selection s = {scores, masked ? bytes(allowed, c->classes) : NULL, .top = c->top};
     s.flipped = random_lists(c->rows, c->classes, c->list_length);
     s.truths = random_lists(c->rows, c->classes, c->list_length);
     int32_t truths = host(s.truths.start)[c->rows];
@@ -103,8 +103,8 @@ static void check_select(const shape *c, pattern kind, bool masked) {
     s.ahead = integers(NULL, truths);
     for (int32_t r = 0; r < c->rows; r++)
         select_reference(&s, allowed, r);
-    rig_ignore(s.scores);
-    CHECK(select(&s));
+    rig_ignore(scores);
+    return s;
 }
 
 KERNEL_TEST(test_select) {
@@ -114,7 +114,52 @@ KERNEL_TEST(test_select) {
     EACH_CASE(c, shapes) {
         for (pattern kind = SPREAD; kind < PATTERNS; kind++) {
             rig_begin(gaps, "select %td, pattern %d", c - shapes, kind);
-            check_select(c, kind, (kind + gaps) % 2);
+            wm_matrix scores = patterned_scores(c->rows, c->classes, kind);
+            wm_selection s = expected_selection(c, scores, (kind + gaps) % 2);
+            CHECK(select(&s));
         }
+    }
+}
+
+/* In steps of a quarter, so that logits are exact, even in TF32, and many tie. */
+static wm_matrix coarse_input(int32_t rows, int32_t cols, double bound) {
+    wm_matrix made = input(rows, cols, bound);
+    for (int32_t r = 0; r < rows; r++)
+        for (int32_t c = 0; c < cols; c++)
+            AT(made, r, c) = round(4 * AT(made, r, c)) / 4;
+    rig_settle();
+    return made;
+}
+
+static void probabilities(const wm_prediction *p, int32_t r, double *row) {
+    for (int32_t c = 0; c < p->weight.rows; c++)
+        row[c] = listed(p->barred, r, c)
+                     ? -INFINITY
+                     : dot(&AT(p->x, r, 0), &AT(p->weight, c, 0), p->x.cols) + twin(p->bias)[c];
+    softmax(row, p->weight.rows);
+    for (int32_t c = 0; c < p->weight.rows; c++)
+        row[c] = row[c] > 0 ? row[c] : -INFINITY;
+}
+
+KERNEL_TEST(test_predict) {
+    static const struct {
+        shape shape;
+        int32_t dim;
+        double bias_bound;
+    } cases[] = {{{0, 5, 3, 1}, 4, 1},       {{1, 1, 1, 0}, 1, 1},     {{5, 2, 3, 3}, 5, 1},
+                 {{3, 20, 0, 3}, 7, 1},      {{70, 17, 17, 4}, 33, 1}, {{3, 1300, 1200, 200}, 6, 1},
+                 {{4, 600, 600, 5}, 5, 150}, {{23, 4500, 10, 3}, 5, 2}};
+    EACH_CASE(c, cases) {
+        const shape *s = &c->shape;
+        rig_begin(gaps, "predict %td", c - cases);
+        wm_prediction p = {coarse_input(s->rows, c->dim, 1), coarse_input(s->classes, c->dim, 1),
+                           coarse_input(1, s->classes, c->bias_bound).at,
+                           random_lists(s->rows, s->classes, s->list_length)};
+        wm_matrix scores = output(s->rows, s->classes);
+        for (int32_t r = 0; r < s->rows; r++)
+            probabilities(&p, r, &AT(scores, r, 0));
+        p.selection = expected_selection(s, scores, (c - cases + gaps) % 2);
+        p.selection.scores.at = NULL;
+        CHECK(predict(&p));
     }
 }

@@ -108,16 +108,17 @@ static void classify_tile(wm_classification c, int32_t first, wm_matrix tile, wm
         gpu_sum_rows(c.bias_grad.at, tile, 1);
 }
 
-/* A tile is as many whole rows of logits as fit in a 64th of the GPU's memory. */
+wm_matrix gpu_logit_tile(int32_t rows, int32_t classes) {
+    static gpu_scratch scratch;
+    int64_t fitting = pieces_of(gpu.memory / 64 / sizeof(float), classes ? classes : 1);
+    return scratch.matrix(smaller<int64_t>(rows, fitting), classes);
+}
+
 void gpu_classify(const wm_classification *c) {
-    static gpu_scratch tile_scratch;
-    int32_t rows = c->x.rows, classes = c->weight.rows;
-    if (rows == 0)
-        return;
-    int32_t height = smaller<int64_t>(rows, pieces_of(gpu.memory / 64 / sizeof(float), classes));
-    wm_matrix tile = tile_scratch.matrix(height, classes), losses = loss_scratch.matrix(rows, 1);
-    for (int32_t first = 0; first < rows; first += height) {
-        tile.rows = smaller(height, rows - first);
+    int32_t rows = c->x.rows;
+    wm_matrix tile = gpu_logit_tile(rows, c->weight.rows), losses = loss_scratch.matrix(rows, 1);
+    for (int32_t first = 0; first < rows; first += tile.rows) {
+        tile.rows = smaller(tile.rows, rows - first);
         classify_tile(*c, first, tile, losses);
     }
     gpu_sum_rows(c->loss, losses, c->scale);

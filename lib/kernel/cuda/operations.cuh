@@ -40,3 +40,8 @@ void gpu_logistic(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label
 
 void gpu_adam(const wm_update *updates, int count, const wm_adam *);
 void gpu_select(const wm_selection *);
+void gpu_predict(const wm_prediction *);
+
+/* Not a member: working memory for as many of `rows` whole rows of logits as fit in a 64th of the
+ * GPU's memory. */
+wm_matrix gpu_logit_tile(int32_t rows, int32_t classes);

@@ -49,8 +49,7 @@ bool blas_open() {
         return gpu_check(cudaErrorMemoryAllocation);
     return blas_check(blas.create(&blas.handle)) &&
            blas_check(blas.set_stream(blas.handle, gpu.stream)) &&
-           blas_check(blas.set_workspace(blas.handle, workspace, bytes)) &&
-           blas_check(blas.set_math_mode(blas.handle, CUBLAS_TF32_TENSOR_OP_MATH));
+           blas_check(blas.set_workspace(blas.handle, workspace, bytes));
 }
 
 ON_GPU float element_of(wm_matrix m, bool transpose, int32_t row, int32_t col) {
@@ -78,7 +77,8 @@ void gpu_product(const wm_product *p) {
         plain_product(*p, 0);
     /* cuBLAS reads each matrix by columns, as its transpose, so it is given out' = b' a'. */
     const float one = 1, kept = p->add || p->bias ? 1 : 0;
-    if (gpu_ready())
+    cublasMath_t mode = p->precise ? CUBLAS_DEFAULT_MATH : CUBLAS_TF32_TENSOR_OP_MATH;
+    if (gpu_ready() && blas_check(blas.set_math_mode(blas.handle, mode)))
         blas_check(blas.sgemm(blas.handle, p->transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N,
                               p->transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, p->out.cols, p->out.rows,
                               depth, &one, p->b.at, p->b.stride, p->a.at, p->a.stride, &kept,

@@ -151,6 +151,7 @@ static const wm_backend BACKEND = {
     .logistic = gpu_logistic,
     .adam = gpu_adam,
     .select = gpu_select,
+    .predict = gpu_predict,
 };
 
 static const wm_backend *open_backend(const char **reason) {

@@ -123,26 +123,77 @@ ON_GPU void sort_keys(uint64_t *keys, int32_t count) {
         }
 }
 
-ON_GPU void list_best(const wm_selection &s, int32_t r, uint64_t *keys, int32_t room) {
-    const float *scores = wm_row(s.scores, r);
-    collect(keys, room, scores, s.scores.cols, least_key(scores, s.scores.cols, s.top));
-    sort_keys(keys, room);
+/* Working memory: room for each block's keys. */
+struct key_lists {
+    uint64_t *at;
+    int32_t room;
+};
+
+static key_lists key_lists_for(const wm_selection &s, int32_t blocks) {
+    static gpu_scratch scratch;
+    int32_t room = power_for(smaller(s.top, s.scores.cols), 1, 1 << 30);
+    return {scratch.take<uint64_t>((size_t)blocks * room), room};
+}
+
+ON_GPU void select_row(const wm_selection &s, int32_t r, float *scores, key_lists lists) {
+    uint64_t *keys = lists.at + (size_t)blockIdx.x * lists.room;
+    shut_out(s, r, scores);
+    rank_truths(s, r, scores);
+    if (s.top == 0)
+        return;
+    collect(keys, lists.room, scores, s.scores.cols, least_key(scores, s.scores.cols, s.top));
+    sort_keys(keys, lists.room);
     FOR_SHARE(block_team, i, 0, s.top) {
-        int32_t c = i < room && keys[i] != NO_KEY ? (int32_t) ~(uint32_t)keys[i] : -1;
+        int32_t c = i < lists.room && keys[i] != NO_KEY ? (int32_t) ~(uint32_t)keys[i] : -1;
         s.best[(size_t)r * s.top + i] = c;
         s.best_score[(size_t)r * s.top + i] = c < 0 ? -INFINITY : scores[c];
     }
 }
 
 void gpu_select(const wm_selection *selection) {
-    static gpu_scratch scratch;
     wm_selection s = *selection;
-    int32_t room = power_for(smaller(s.top, s.scores.cols), 1, 1 << 30);
-    uint64_t *keys = scratch.take<uint64_t>((size_t)s.scores.rows * room);
-    each_by_block(s.scores.rows, s.scores.cols / 4, [=] __device__(int32_t r) {
-        shut_out(s, r, wm_row(s.scores, r));
-        rank_truths(s, r, wm_row(s.scores, r));
-        if (s.top > 0)
-            list_best(s, r, keys + (size_t)r * room, room);
-    });
+    key_lists lists = key_lists_for(s, s.scores.rows);
+    each_by_block(s.scores.rows, s.scores.cols / 4,
+                  [=] __device__(int32_t r) { select_row(s, r, wm_row(s.scores, r), lists); });
+}
+
+/* Selects by logit, since small probabilities would tie, and then converts the few that it chose.
+ */
+ON_GPU void predict_row(const wm_prediction &p, int32_t r, float *logits, key_lists lists) {
+    const wm_selection &s = p.selection;
+    FOR_LIST(i, p.barred) {
+        if (p.barred.index[i] < s.scores.cols)
+            logits[p.barred.index[i]] = -INFINITY;
+    }
+    __syncthreads();
+    softmax_scale softmax = softmax_over<block_team>(
+        0, s.scores.cols, [&](int32_t c) { return logits[c] += p.bias[c]; });
+    select_row(s, r, logits, lists);
+    auto convert = [&](float *score) {
+        if (*score > -INFINITY)
+            *score = softmax.share(*score);
+    };
+    FOR_SHARE(block_team, i, 0, s.top) {
+        convert(s.best_score + (size_t)r * s.top + i);
+    }
+    FOR_LIST(i, s.truths) {
+        convert(s.truth_score + i);
+    }
+}
+
+void gpu_predict(const wm_prediction *prediction) {
+    wm_prediction p = *prediction;
+    wm_matrix tile = gpu_logit_tile(p.x.rows, p.weight.rows);
+    key_lists lists = key_lists_for(p.selection, tile.rows);
+    for (int32_t first = 0; first < p.x.rows; first += tile.rows) {
+        tile.rows = smaller(tile.rows, p.x.rows - first);
+        wm_product logits = {.out = tile,
+                             .a = wm_row_range(p.x, first, tile.rows),
+                             .b = p.weight,
+                             .transpose_b = true};
+        gpu_product(&logits);
+        each_by_block(tile.rows, tile.cols / 4, [=] __device__(int32_t i) {
+            predict_row(p, first + i, wm_row(tile, i), lists);
+        });
+    }
 }
