@@ -23,8 +23,8 @@ setup() {
     [[ $(answers bob --min-visitors 0) == "park cafe bar gym home zoo" ]]
     [[ $(answers bob --min-visitors 0 --exclude-seen) == "home zoo" ]]
     [[ $(rank -q data.mp set.mp | evalk --json | figure seen) == '"excluded"' ]]
-    rank -q --format queries cascades.mp >queries
-    jq -se 'length > 0 and all(.excluded == (.history | sort))' queries
+    rank -q --format queries cascades.mp >out
+    jq -se 'length > 0 and all(.excluded == (.history | sort))' out
     rank -q --format queries --include-seen cascades.mp | jq -se 'all(.excluded == [])'
 }
 
@@ -132,9 +132,9 @@ setup() {
 }
 
 @test "rank: imported ties, gaps and exclusions never favour the truth" {
-    mapfile -t id < <(rank -q --format qrels worked.mp | cut -d' ' -f1)
-    printf '%s\n' query,venue,score "${id[0]},cafe,5" "${id[0]},bar,5" "${id[2]},zoo,1" \
-        "${id[2]},park,2" "${id[1]},gym,-inf" >run.csv
+    mapfile -t ids < <(rank -q --format qrels worked.mp | cut -d' ' -f1)
+    printf '%s\n' query,venue,score "${ids[0]},cafe,5" "${ids[0]},bar,5" "${ids[2]},zoo,1" \
+        "${ids[2]},park,2" "${ids[1]},gym,-inf" >run.csv
     score() { rank --import run.csv --name x "$@" worked.mp 2>notes | evalk --json | figure mrr; }
     holds "$(score) - 1 / 3 < 1e-9 && $(score) > 0.333"
     grep '1 queries have no answer' notes
