@@ -37,36 +37,35 @@ static bool find_curves(const wm_report *report, GArray *curves, GPtrArray *name
     return true;
 }
 
-static void write_curves(const GArray *curves, bool mrr, FILE *file) {
-    g_auto(wm_plot) plot = wm_plot_new(480, 280);
+static void write_curves(const GArray *curves, bool mrr, wm_page *page) {
     g_autoptr(GString) lines = g_string_new(NULL);
     int32_t epochs = 2;
     for (guint i = 0; i < curves->len; i++) {
-        const curve *c = &g_array_index(curves, curve, i);
-        const double *values = mrr ? c->of.mrr : c->of.loss;
-        if (!isfinite(values[c->of.best - 1]))
+        const wm_curve *c = &g_array_index(curves, curve, i).of;
+        const double *values = mrr ? c->mrr : c->loss;
+        if (!isfinite(values[c->best - 1]))
             continue;
-        epochs = MAX(epochs, c->of.epochs);
-        wm_plot_add(&plot, "$c%u << END\n", i);
-        for (int32_t epoch = 1; epoch <= c->of.epochs; epoch++)
-            wm_plot_add(&plot, "%d %g\n", epoch, values[epoch - 1]);
-        wm_plot_add(&plot, "END\n");
-        const char *colour = wm_plot_colour(c->series);
+        epochs = MAX(epochs, c->epochs);
+        wm_plot_add(page, "$c%u << END\n", i);
+        for (int32_t epoch = 1; epoch <= c->epochs; epoch++)
+            wm_plot_add(page, "%d %g\n", epoch, values[epoch - 1]);
+        wm_plot_add(page, "END\n");
+        const char *colour = wm_plot_colour(g_array_index(curves, curve, i).series);
         g_string_append_printf(lines,
                                "%s $c%u with lines lw 1.8 lc rgb '%s', $c%u every ::%d::%d with "
                                "points pt 7 ps 0.8 lc rgb '%s'",
-                               lines->len ? "," : "", i, colour, i, c->of.best - 1, c->of.best - 1,
+                               lines->len ? "," : "", i, colour, i, c->best - 1, c->best - 1,
                                colour);
     }
     if (!lines->len)
         return;
-    wm_plot_add(&plot, "set xlabel 'epoch'\nset xrange [0.5:%d.5]\nset xtics %d\n", epochs,
-                (epochs + 9) / 10);
-    wm_plot_add(&plot, "set offsets 0,0,0.001,0.001\nplot%s\n", lines->str);
-    fprintf(file, "<div><h3>%s</h3>\n",
+    fprintf(page->file, "<div><h3>%s</h3>\n",
             mrr ? "Mean reciprocal rank on validation" : "Training loss");
-    wm_plot_write(&plot, file);
-    fputs("</div>\n", file);
+    wm_plot_start(page, 480, 280);
+    wm_plot_add(page, "set xlabel 'epoch'\nset xrange [0.5:%d.5]\nset xtics %d\n", epochs,
+                (epochs + 9) / 10);
+    wm_plot_add(page, "set offsets 0,0,0.001,0.001\nplot%s\n", lines->str);
+    fputs("</div>\n", page->file);
 }
 
 static void write_epochs(const GArray *curves, const GPtrArray *names, FILE *file) {
@@ -91,7 +90,7 @@ static void write_epochs(const GArray *curves, const GPtrArray *names, FILE *fil
     wm_sheet_write(&sheet, WM_AS_HTML, file);
 }
 
-bool wm_report_learning(const wm_report *report, FILE *file, GError **error) {
+bool wm_report_learning(const wm_report *report, wm_page *page, GError **error) {
     g_autoptr(GPtrArray) names = wm_report_systems(report);
     g_autoptr(GArray) curves = g_array_new(FALSE, FALSE, sizeof(curve));
     if (!find_curves(report, curves, names, error))
@@ -100,13 +99,13 @@ bool wm_report_learning(const wm_report *report, FILE *file, GError **error) {
         return true;
     fputs("<section id=\"learning\"><h2>Learning curves</h2>\n"
           "<p>A line for each network. The dot marks the epoch that was kept.</p>\n",
-          file);
-    wm_write_legend(names, file);
-    fputs("<div class=\"pair\">\n", file);
-    write_curves(curves, true, file);
-    write_curves(curves, false, file);
-    fputs("</div>\n", file);
-    write_epochs(curves, names, file);
-    fputs("</section>\n", file);
+          page->file);
+    wm_write_legend(names, page->file);
+    fputs("<div class=\"pair\">\n", page->file);
+    write_curves(curves, true, page);
+    write_curves(curves, false, page);
+    fputs("</div>\n", page->file);
+    write_epochs(curves, names, page->file);
+    fputs("</section>\n", page->file);
     return true;
 }

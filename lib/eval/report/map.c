@@ -86,71 +86,80 @@ static cell *count_cells(const frame *f) {
     return cells;
 }
 
-/* Returns how many check-ins it shows. */
-static int32_t add_density(wm_plot *plot, const frame *f) {
+/* The cells as bytes from 1 to 255, on a logarithmic scale: gnuplot is slow to read them as text.
+ */
+typedef struct {
+    char shades[ROWS * COLUMNS + 1];
+    double shades_per_decade;
+    int32_t events;
+} density;
+
+static void shade_cells(const frame *f, density *d) {
     g_autofree cell *cells = count_cells(f);
-    int32_t shown = 0, most = 10;
-    wm_plot_add(plot, "$density << END\n");
-    for (int i = 0; i < ROWS * COLUMNS; i++) {
-        int32_t events = cells[i].visitors >= FEWEST_VISITORS ? cells[i].events : 0;
-        wm_plot_add(plot, "%d%c", events, (i + 1) % COLUMNS ? ' ' : '\n');
-        shown += events;
-        most = MAX(most, events);
+    int32_t most = 10;
+    for (cell *c = cells; c < cells + (ptrdiff_t)ROWS * COLUMNS; c++) {
+        c->events = c->visitors >= FEWEST_VISITORS ? c->events : 0;
+        d->events += c->events;
+        most = MAX(most, c->events);
     }
-    wm_plot_add(plot, "END\nset cbrange [0:%g]\n", log10(most));
-    return shown;
+    d->shades_per_decade = 254 / log10(most);
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        d->shades[i] = (char)(1 + lrint(log10(MAX(cells[i].events, 1)) * d->shades_per_decade));
 }
 
 /* Returns how many points they have. */
-static int64_t add_trips(wm_plot *plot, const frame *f, const wm_report *report) {
+static int64_t add_trips(wm_page *page, const frame *f, const wm_report *report) {
     const wm_dataset *data = f->data;
     g_autofree int32_t *order = wm_new(int32_t, data->sequences.rows);
     wm_random random = wm_random_new(report->seed, 0);
     wm_permutation(&random, order, data->sequences.rows);
     int64_t points = 0;
-    wm_plot_add(plot, "$trips << END\n");
+    wm_plot_add(page, "$trips << END\n");
     for (int32_t i = 0, drawn = 0; i < data->sequences.rows && drawn < report->trips; i++) {
         int32_t length = wm_sparse_length(data->sequences, order[i]);
         for (int32_t step = 0; length > 1 && step < length; step++) {
             int32_t item = data->item[wm_sparse_row(data->sequences, order[i])[step]];
             if (wm_has_position(&data->items, item)) {
-                wm_plot_add(plot, "%.5f %.5f\n", longitude(f, item), data->items.lat[item]);
+                wm_plot_add(page, "%.5f %.5f\n", longitude(f, item), data->items.lat[item]);
                 points++;
             }
         }
         if (length > 1)
-            wm_plot_add(plot, "\n");
+            wm_plot_add(page, "\n");
         drawn += length > 1;
     }
-    wm_plot_add(plot, "END\n");
+    wm_plot_add(page, "END\n");
     return points;
 }
 
-void wm_report_map(const wm_report *report, const wm_dataset *data, FILE *file) {
+void wm_report_map(const wm_report *report, const wm_dataset *data, wm_page *page) {
     /* Unsigned trips may all be one person's, so no cell is known to be public. */
     if (data->domain != WM_CHECKINS || !data->items.lat || (data->anonymous && !report->trips))
         return;
     frame f = choose_frame(data);
-    g_auto(wm_plot) plot = wm_plot_new(980, 580);
-    int32_t shown = add_density(&plot, &f);
-    bool trips = report->trips && add_trips(&plot, &f, report);
-    wm_plot_add(&plot,
+    density d = {0};
+    shade_cells(&f, &d);
+    bool trips = report->trips && add_trips(page, &f, report);
+    fprintf(page->file,
+            "<section id=\"map\"><h2>Where the check-ins are</h2>\n<p>Check-ins in cells of about "
+            "%.1f km, %.0f%% of them in all. A cell with fewer than %d visitors is blank.%s</p>\n",
+            f.height * 111.2, 100.0 * d.events / data->event_count, FEWEST_VISITORS,
+            trips ? " The lines are individual trips, which can identify people." : "");
+    wm_plot_start(page, 980, 580);
+    wm_plot_add(page,
                 "unset grid\nset border 15 lc rgb '#c9d0d8'\nset size ratio %g\n"
                 "set xrange [%.9g:%.9g]\nset yrange [%.9g:%.9g]\nset clip two\n"
                 "set xlabel 'longitude'\nset ylabel 'latitude'\nset colorbox noborder\n"
                 "set palette defined (0 '#f7f9fb', 0.1 '#d5e6f5', 1 '#7db3dd', 2 '#2563c9', "
-                "3 '#141c4f')\n"
-                "set cbtics ('1' 0, '10' 1, '100' 2, '1000' 3, '10k' 4, '100k' 5, '1M' 6)\n"
-                "plot $density matrix using (%.9g+($1+0.5)*%.9g):(%.9g+($2+0.5)*%.9g):"
-                "($3 > 0 ? log10($3) : 0) with image%s\n",
+                "3 '#141c4f')\nset cbrange [1:255]\nset cbtics ('1' 1)\n"
+                "set for [i=1:9] cbtics add (sprintf('%%d', 10**i) 1 + i * %g)\n",
                 (double)ROWS / COLUMNS, f.west, f.west + COLUMNS * f.width, f.south,
-                f.south + ROWS * f.height, f.west, f.width, f.south, f.height,
-                trips ? ", $trips with linespoints pt 7 ps 0.35 lw 1.2 lc rgb '#e8852b'" : "");
-    fprintf(file,
-            "<section id=\"map\"><h2>Where the check-ins are</h2>\n<p>Check-ins in cells of about "
-            "%.1f km, %.0f%% of them in all. A cell with fewer than %d visitors is blank.%s</p>\n",
-            f.height * 111.2, 100.0 * shown / data->event_count, FEWEST_VISITORS,
-            trips ? " The lines are individual trips, which can identify people." : "");
-    wm_plot_write(&plot, file);
-    fputs("</section>\n", file);
+                f.south + ROWS * f.height, d.shades_per_decade);
+    wm_plot_add(page,
+                "plot '-' binary array=(%d,%d) format='%%uchar' dx=%.9g dy=%.9g origin=(%.9g,%.9g) "
+                "with image%s\n%s\n",
+                COLUMNS, ROWS, f.width, f.height, f.west + f.width / 2, f.south + f.height / 2,
+                trips ? ", $trips with linespoints pt 7 ps 0.35 lw 1.2 lc rgb '#e8852b'" : "",
+                d.shades);
+    fputs("</section>\n", page->file);
 }

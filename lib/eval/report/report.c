@@ -1,7 +1,5 @@
 #include "eval/report/parts.h"
 
-#include "base/progress.h"
-
 static const char STYLE[] =
     "body{font:15px/1.5 Inter,system-ui,sans-serif;color:#1c2430;background:#f4f6f8;margin:0}\n"
     "main{max-width:1040px;margin:auto;padding:32px 20px}\n"
@@ -11,7 +9,7 @@ static const char STYLE[] =
     "p{color:#566070;margin:4px 0;overflow-wrap:anywhere}\n"
     "section{background:#fff;border:1px solid #e1e5ea;border-radius:10px;padding:22px 26px;"
     "margin-bottom:20px}\n"
-    "svg{display:block;width:100%;height:auto}\n"
+    "svg{display:block;width:100%;height:auto;margin:10px 0 14px}\n"
     "svg *{font-family:inherit}\n"
     "svg image{image-rendering:pixelated}\n"
     ".pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(380px,100%),1fr));"
@@ -30,8 +28,7 @@ static const char STYLE[] =
     ".legend{display:flex;flex-wrap:wrap;gap:2px 18px;margin:8px 0;font-size:14px}\n"
     ".legend i{display:inline-block;width:11px;height:11px;border-radius:3px;margin-right:6px}\n"
     ".missing{background:#fdf6e3;border-radius:6px;padding:10px 14px;margin:10px 0}\n"
-    "pre{background:#f4f6f8;border-radius:6px;padding:14px;font-size:12px;white-space:pre-wrap;"
-    "overflow-wrap:anywhere}\n";
+    "pre{background:#f4f6f8;border-radius:6px;padding:14px;font-size:12px;overflow-x:auto}\n";
 
 static void write_head(const char *title, FILE *file) {
     g_autofree char *escaped = wm_markup_escape(title, WM_AS_HTML);
@@ -80,22 +77,20 @@ bool wm_report_write(const wm_report *report, FILE *file, GError **error) {
     if (!find_dataset(report, &dataset, error) ||
         (dataset && !wm_dataset_open(dataset, &data, error)))
         return false;
-    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
-    if (!gnuplot)
-        wm_note("gnuplot is not installed, so the page has tables but no plots");
-
-    write_head(report->title, file);
+    g_autoptr(wm_page) page = wm_page_new();
+    write_head(report->title, page->file);
     if (dataset)
-        wm_report_data(&data, file);
+        wm_report_data(&data, page->file);
     if (report->comparison)
-        wm_report_comparison(report, file);
-    if (!wm_report_learning(report, file, error))
+        wm_report_comparison(report, page);
+    if (!wm_report_learning(report, page, error))
         return false;
     if (report->comparison)
-        wm_report_breakdowns(report, file);
+        wm_report_breakdowns(report, page);
     if (dataset)
-        wm_report_map(report, &data, file);
-    wm_report_commands(report, file);
-    fputs("</main></body></html>\n", file);
+        wm_report_map(report, &data, page);
+    wm_report_commands(report, page->file);
+    fputs("</main></body></html>\n", page->file);
+    wm_page_write(page, file);
     return true;
 }

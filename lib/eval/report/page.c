@@ -1,4 +1,4 @@
-#include "eval/report/plot.h"
+#include "eval/report/page.h"
 
 #include "base/progress.h"
 #include "eval/sheet.h"
@@ -6,33 +6,47 @@
 #include <errno.h>
 #include <sys/wait.h>
 
-wm_plot wm_plot_new(int width, int height) {
-    wm_plot plot = {g_string_new(NULL), g_ptr_array_new_with_free_func(g_free)};
-    wm_plot_add(&plot,
+#define PLOT_MARK "<!--plot-->"
+
+wm_page *wm_page_new(void) {
+    wm_page *page = g_new(wm_page, 1);
+    *page = (wm_page){.script = g_string_new(NULL), g_ptr_array_new_with_free_func(g_free)};
+    page->file = open_memstream(&page->html, &page->size);
+    if (!page->file)
+        wm_out_of_memory(BUFSIZ);
+    return page;
+}
+
+void wm_page_free(wm_page *page) {
+    fclose(page->file);
+    free(page->html);
+    g_string_free(page->script, TRUE);
+    g_ptr_array_unref(page->labels);
+    g_free(page);
+}
+
+void wm_plot_start(wm_page *page, int width, int height) {
+    fputs(PLOT_MARK, page->file);
+    wm_plot_add(page,
+                "reset\n"
                 "set terminal svg size %d,%d dynamic noenhanced font 'sans-serif,12' rounded\n"
                 "set border 1 lc rgb '#9aa3ad'\n"
                 "set tics nomirror scale 0 textcolor rgb '#4b5563'\n"
                 "set grid ytics lt 1 lc rgb '#e7eaee'\n"
                 "unset key\n",
                 width, height);
-    return plot;
 }
 
-void wm_plot_clear(wm_plot *plot) {
-    g_string_free(plot->script, TRUE);
-    g_ptr_array_unref(plot->labels);
-}
-
-void wm_plot_add(wm_plot *plot, const char *format, ...) {
+void wm_plot_add(wm_page *page, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(plot->script, format, arguments);
+    g_string_append_vprintf(page->script, format, arguments);
     va_end(arguments);
 }
 
-void wm_plot_add_label(wm_plot *plot, const char *text) {
-    wm_plot_add(plot, "'LABEL%u'", plot->labels->len);
-    g_ptr_array_add(plot->labels, wm_markup_escape(text, WM_AS_HTML));
+void wm_plot_add_label(wm_page *page, const char *text) {
+    wm_plot_add(page, "'LABEL%u'", page->labels->len);
+    g_ptr_array_add(page->labels, wm_markup_escape(text, WM_AS_HTML));
 }
 
 const char *wm_plot_colour(size_t series) {
@@ -78,23 +92,37 @@ static gboolean replace_label(const GMatchInfo *match, GString *out, void *label
     return FALSE;
 }
 
-void wm_plot_write(const wm_plot *plot, FILE *file) {
-    g_autofree char *program = g_find_program_in_path("gnuplot");
-    g_autofree char *drawing = program ? draw(plot->script) : NULL;
-    const char *svg = drawing ? strstr(drawing, "<svg") : NULL;
-    if (!svg) {
-        if (program)
-            wm_note("gnuplot failed, so a plot is missing");
-        fprintf(file, "<p class=\"missing\">This plot is missing, because gnuplot %s.</p>\n",
-                program ? "failed" : "is not installed");
-        return;
-    }
+/* Writes the next drawing, if there is one, and moves past it. */
+static bool write_drawing(const char **drawings, GPtrArray *labels, FILE *file) {
+    const char *svg = strstr(*drawings, "<svg"), *end = svg ? strstr(svg, "</svg>") : NULL;
+    if (!end)
+        return false;
+    *drawings = end + strlen("</svg>");
     /* gnuplot's titles would show as tooltips. */
     g_autoptr(GRegex) pattern =
         g_regex_new("(?<=>)LABEL(\\d+)(?=<)|<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
     g_autofree char *finished =
-        g_regex_replace_eval(pattern, svg, -1, 0, 0, replace_label, plot->labels, NULL);
-    fputs(finished, file);
+        g_regex_replace_eval(pattern, svg, *drawings - svg, 0, 0, replace_label, labels, NULL);
+    fprintf(file, "%s\n", finished);
+    return true;
+}
+
+void wm_page_write(wm_page *page, FILE *file) {
+    if (fflush(page->file) || ferror(page->file))
+        wm_out_of_memory(page->size);
+    g_autofree char *program = g_find_program_in_path("gnuplot");
+    g_autofree char *drawings = program && page->script->len ? draw(page->script) : NULL;
+    const char *problem = program ? "failed" : "is not installed";
+    const char *html = page->html, *next = drawings ? drawings : "";
+    if (!drawings && page->script->len)
+        wm_note("gnuplot %s, so the page has tables but no plots", problem);
+    for (const char *mark; (mark = strstr(html, PLOT_MARK)); html = mark + strlen(PLOT_MARK)) {
+        fwrite(html, 1, mark - html, file);
+        if (!write_drawing(&next, page->labels, file))
+            fprintf(file, "<p class=\"missing\">This plot is missing, because gnuplot %s.</p>\n",
+                    problem);
+    }
+    fputs(html, file);
 }
 
 void wm_write_legend(const GPtrArray *names, FILE *file) {
