@@ -86,8 +86,8 @@ static cell *count_cells(const frame *f) {
     return cells;
 }
 
-/* The cells as bytes from 1 to 255, on a logarithmic scale: gnuplot is slow to read them as text.
- */
+/* The cells on a logarithmic scale, as bytes, since gnuplot is slow to read them as text. They run
+ * from 128 to 255, and so can never spell a command. */
 typedef struct {
     char shades[ROWS * COLUMNS + 1];
     double shades_per_decade;
@@ -102,9 +102,9 @@ static void shade_cells(const frame *f, density *d) {
         d->events += c->events;
         most = MAX(most, c->events);
     }
-    d->shades_per_decade = 254 / log10(most);
+    d->shades_per_decade = 127 / log10(most);
     for (int i = 0; i < ROWS * COLUMNS; i++)
-        d->shades[i] = (char)(1 + lrint(log10(MAX(cells[i].events, 1)) * d->shades_per_decade));
+        d->shades[i] = (char)(128 + lrint(log10(MAX(cells[i].events, 1)) * d->shades_per_decade));
 }
 
 /* Returns how many points they have. */
@@ -151,8 +151,8 @@ void wm_report_map(const wm_report *report, const wm_dataset *data, wm_page *pag
                 "set xrange [%.9g:%.9g]\nset yrange [%.9g:%.9g]\nset clip two\n"
                 "set xlabel 'longitude'\nset ylabel 'latitude'\nset colorbox noborder\n"
                 "set palette defined (0 '#f7f9fb', 0.1 '#d5e6f5', 1 '#7db3dd', 2 '#2563c9', "
-                "3 '#141c4f')\nset cbrange [1:255]\nset cbtics ('1' 1)\n"
-                "set for [i=1:9] cbtics add (sprintf('%%d', 10**i) 1 + i * %g)\n",
+                "3 '#141c4f')\nset cbrange [128:255]\nset cbtics ('1' 128)\n"
+                "set for [i=1:9] cbtics add (sprintf('%%d', 10**i) 128 + i * %g)\n",
                 (double)ROWS / COLUMNS, f.west, f.west + COLUMNS * f.width, f.south,
                 f.south + ROWS * f.height, d.shades_per_decade);
     wm_plot_add(page,
