@@ -42,7 +42,9 @@ EMULATED := $(BUILD)/emulated
 EMULATION_SOURCES := $(CUDA_SOURCES) $(wildcard tests/emulation/*.cpp)
 EMULATION_LANGUAGE = -x c++ $(PLUGIN_LANGUAGE) -Itests/emulation $(PACKAGE_CFLAGS) \
     $(filter-out -Wstrict-prototypes,$(WARNINGS)) -Wno-unknown-pragmas $(PLUGIN_HOST_FLAGS)
-EMULATION_CFLAGS = $(patsubst -O3,-O2,$(CFLAGS)) -fno-math-errno
+# clang's check of calls through pointers needs a C++ runtime, which the tools lack.
+EMULATION_CFLAGS = $(patsubst -O3,-O2,$(CFLAGS)) -fno-math-errno \
+    $(if $(findstring clang,$(CXX)),-fno-sanitize=function)
 
 .PHONY: emulated
 emulated: $(EMULATED)/$(PLUGIN_PATH) $(patsubst $(BUILD)/%,$(EMULATED)/%,$(TOOLS))
