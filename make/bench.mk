@@ -1,4 +1,4 @@
-# `make bench`, `make accuracy` and `make scale`. ROWS holds patterns that select rows; for the other
+# `make bench`, `make accuracy` and `make scale`. ROWS holds patterns that select rows; for other
 # settings, run a script in tests/bench with --help.
 BENCH = WAYMARK_BIN=$(BUILD)/bin tests/bench/$1 $(foreach pattern,$(ROWS),'$(pattern)')
 

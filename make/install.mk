@@ -6,14 +6,16 @@ unexport PREFIX # conda's pkg-config would look for the libraries there
 install uninstall: export INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 
 PAGES = $(wildcard man/*.[157])
+page_place = man$(subst .,,$(suffix $1))/$(notdir $1)
+COMPLETIONS := share/bash-completion/completions
 SHARED_FILES = $(wildcard pipelines/*.* pipelines/*/* formats/*.*)
 
 # $(call for_installed,ACTION) calls ACTION with each file and its place under the prefix.
 define for_installed
 $(foreach file,$(TOOLS) $(PLUGIN),$(call $1,$(file),$(file:$(BUILD)/%=%)))
-$(foreach file,$(PAGES),$(call $1,$(file),share/man/man$(subst .,,$(suffix $(file)))/$(notdir $(file))))
+$(foreach file,$(PAGES),$(call $1,$(file),share/man/$(call page_place,$(file))))
 $(foreach file,$(SHARED_FILES),$(call $1,$(file),share/waymark/$(file)))
-$(foreach tool,$(notdir $(TOOLS)),$(call $1,tools/completion.bash,share/bash-completion/completions/$(tool)))
+$(foreach tool,$(notdir $(TOOLS)),$(call $1,tools/completion.bash,$(COMPLETIONS)/$(tool)))
 endef
 
 define copy_file

@@ -2,7 +2,7 @@
 # those for building and testing. Where a name differs between releases, the first that exists wins.
 
 # OpenBLAS's serial build gives wrong products when several threads call it.
-BUILD_PACKAGES := gcc, libc6-dev, pkg-config, libglib2.0-dev, zlib1g-dev, libxxhash-dev, \
+BUILD_PACKAGES := gcc, libc6-dev, pkg-config, libglib2.0-dev, zlib1g-dev, libxxhash-dev, tzdata, \
     libcsv-dev, libmsgpack-c-dev | libmsgpack-dev, libopenblas-pthread-dev | libopenblas-openmp-dev
 CHECK_PACKAGES := g++, git, libcmocka-dev, bats (>= 1.7), jq, time, curl, unzip, zip, patchelf, \
     gnuplot-nox | gnuplot, python3-venv, shellcheck, mandoc, clang, libomp-dev, \

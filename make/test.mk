@@ -1,7 +1,7 @@
 # Unit tests are cmocka programs, one for each tests/unit/*.c; command-line tests are bats files.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(wildcard tests/support/*.c)) $(LIBRARY)
+$(BUILD)/tests/%: $(call objects,tests/unit/%.c $(wildcard tests/support/*.c)) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  LD  $@"
 	@$(LINK) -lcmocka
@@ -27,6 +27,8 @@ suite: $(call reports,tests/unit/*.c tests/cli/*.bats)
 # Tests of the make files, the installation and the documents, which sanitizers would only slow.
 system-suite: $(call reports,tests/system/*.bats)
 $(RESULTS)/tests/system/bench.tap: $(BUILD)/bench/floor
+# It runs make in this tree, and must find nothing left to build beside this make.
+$(RESULTS)/tests/system/install.tap: $(if $(PLUGIN),$(GPU_CHECK:%=$(BUILD)/%))
 
 sanitized-suite: $(VENV)/ready
 	@$(MAKE) $(INSTRUMENTED) TEST_VENV=$(VENV) suite fuzz-suite

@@ -18,7 +18,8 @@ coarse = $(call variant,$1,$2-$3,segment,$(addprefix --grid ,$(filter-out exact,
 audited = $(call stage,audit/$1.tsv,evalk,-k 1$(comma)5 --format tsv,$(call rankings,$1))
 
 ROWS := $(foreach model,$(MODELS),$(foreach grid,$(GRIDS),$(foreach time,$(TIMES), \
-    model=$(model) grid=$(grid) time=$(time) $(call audited,$(call coarse,$(model),$(grid),$(time))))))
+    model=$(model) grid=$(grid) time=$(time) \
+    $(call audited,$(call coarse,$(model),$(grid),$(time))))))
 
 $(call summary,audit.tsv,audit.awk,$(ROWS),$(filter audit/%,$(ROWS)))
 

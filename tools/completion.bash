@@ -9,8 +9,8 @@ _waymark() {
     # A line for each option with its placeholder or choices, and for each "--model NAME:" heading.
     options=$("$tool" --help 2>/dev/null | sed -nE 's/^  (-., )?(--[a-z0-9-]+)( ([^ ]+))?.*/\2 \4/p
         s/^(--[a-z]+ [a-z-]+):.*/\1/p')
-    values=$(awk -v name="$previous" '$1 == name && $2 ~ /^[[:lower:]][^[:upper:]]*$/ { printf "%s|", $2 }' \
-        <<<"$options")
+    values=$(awk -v name="$previous" \
+        '$1 == name && $2 ~ /^[[:lower:]][^[:upper:]]*$/ { printf "%s|", $2 }' <<<"$options")
 
     if [[ $values == *,...\| && $word == *,* ]]; then
         listed=${word%,*},

@@ -54,7 +54,8 @@ HASH := \#
 CHECKSUM := $(HASH) $(firstword $(shell b2sum input/* | b2sum -l 64))
 
 data = $(foreach file,data$(call owner,$1,segment).mp, \
-    $(call rule,$(file),segment,segment $(call options,segment,$1) -o $(file) $(TABLES) $(CHECKSUM))$(file))
+    $(call rule,$(file),segment,segment $(call options,segment,$1) -o $(file) $(TABLES) \
+    $(CHECKSUM))$(file))
 
 # $(call derived,STEM,TOOLS_UP_TO_THIS_ONE,VARIANT,INPUTS)
 derived = $(call stage,$1$(call owner,$3,$2).mp,$(lastword $2),$(call options,$(lastword $2),$3),$4)
@@ -67,8 +68,9 @@ sources = $(call data,$1) $(foreach used,$(foreach each,$(call lineage,$1),$(USE
     $(call $(used),$1))
 
 # $(call trained,VARIANT,SEED)
-trained = $(call stage,models/$1.$2.mp,seqtrain,--model $(call model_of,$1) --task $(TASK) --seed $2 \
-    $(call options,seqtrain,$1) --checkpoint .state/models/$1.$2.mp.checkpoint,$(call sources,$1))
+trained = $(call stage,models/$1.$2.mp,seqtrain,--model $(call model_of,$1) --task $(TASK) \
+    --seed $2 $(call options,seqtrain,$1) --checkpoint .state/models/$1.$2.mp.checkpoint, \
+    $(call sources,$1))
 
 # $(call ranked,VARIANT,SEED,SPLIT): its shards.
 SHARD_NUMBERS := $(shell seq $(SHARDS))

@@ -15,7 +15,8 @@ owner = $(addprefix .,$(lastword $(foreach each,$(call lineage,$1), \
     $(foreach tool,$2,$(if $($(tool).$(each)),$(each))))))
 
 # $(call variant,PARENT,LABEL,TOOL,OPTIONS) defines a variant, and gives its name.
-variant = $(foreach name,$1.$(subst .,_,$(subst $(comma),_,$2)),$(eval $3.$(name) := $$(strip $$4))$(name))
+variant = $(strip $(foreach name,$1.$(subst .,_,$(subst $(comma),_,$2)), \
+    $(eval $3.$(name) := $$(strip $$4))$(name)))
 
 # A range is [TOOL:]OPTION=VALUE/VALUE/..., and its tool is seqtrain unless it names one.
 range_head = $(subst :, ,$(firstword $(subst =, ,$1)))
@@ -29,4 +30,5 @@ vary = $(foreach option,$(call range_option,$2),$(foreach value,$(call range_val
 
 # $(call grid,PARENTS,RANGES) gives a variant for each combination of values.
 rest = $(wordlist 2,$(words $1),$1)
-grid = $(if $2,$(call grid,$(foreach parent,$1,$(call vary,$(parent),$(firstword $2))),$(call rest,$2)),$1)
+grid = $(if $(strip $2),$(call grid,$(foreach parent,$1,$(call vary,$(parent),$(firstword $2))), \
+    $(call rest,$2)),$1)

@@ -130,7 +130,8 @@ limited() (
 
 @test "when a stage fails, so does every stage after it" {
     failing_pipe() {
-        segment missing.csv | mkgraph | dgi-embed | seqtrain --model gtul | rank | evalk -o out/result
+        segment missing.csv | mkgraph | dgi-embed | seqtrain --model gtul | rank |
+            evalk -o out/result
         statuses=${PIPESTATUS[*]}
         mkgraph data.mp | dgi-embed --dim 0 | seqtrain --model gtul | rank | evalk -o out/result
         statuses+=" and ${PIPESTATUS[*]:1}"
