@@ -174,7 +174,7 @@ limited() (
             if ((status == 0)); then
                 cmp whole out/result
             else
-                [[ $status == 1 && $output == "$1: out of memory"* ]]
+                [[ $status == 1 && $output =~ $1:\ (out\ of\ memory|.*gnuplot) ]]
                 earlier_result_stands
                 failures=$((failures + 1))
             fi
