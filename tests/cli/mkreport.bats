@@ -41,7 +41,7 @@ setup() {
     mkreport --title '</title>' --by user,time -o page.html odd.mp odd-ranking.mp
     [[ ! -e ran && $(grep -c '</title>' page.html) == 1 ]]
     grep -q '&lt;b&gt;ann' page.html
-    run ! grep -E '<b>ann|<i>|gnuplot failed' page.html
+    run ! grep -E '<b>ann|<i>' page.html
 }
 
 @test "mkreport: without gnuplot the page has its tables, and says what is missing" {
@@ -53,13 +53,23 @@ setup() {
     run ! grep '<svg' page.html
 }
 
+@test "mkreport: a gnuplot that fails is an error, and the earlier page stays" {
+    mkdir broken
+    printf '#!/bin/sh\necho out of ink >&2\nexit 1\n' >broken/gnuplot
+    chmod +x broken/gnuplot
+    echo earlier >page.html
+    PATH=$PWD/broken:$PATH refuses 1 "gnuplot failed: out of ink" mkreport -o page.html data.mp
+    [[ $(<page.html) == earlier ]]
+}
+
 @test "mkreport: serves every task, and any one section" {
     for files in "data.mp link.mp" "data.mp set.mp" "cascades.mp cascade-model.mp"; do
         read -r data model <<<"$files"
         rank -q "$data" "$model" | mkreport --by history "$data" "$model" - >page.html
         grep -q 'id="comparison"' page.html
-        run ! grep 'gnuplot failed' page.html
     done
-    mkreport clsr.mp | grep 'id="learning"'
+    seqtrain -q --model clsr --dim 4 --epochs 1 -o brief.mp data.mp
+    mkreport brief.mp 2>notes | grep 'id="learning"'
+    run ! grep -v 'not installed' notes
     refuses 1 "another dataset" mkreport worked.mp markov-ranking.mp
 }

@@ -66,7 +66,7 @@ static frame choose_frame(const wm_dataset *data) {
     double shrink = fmax(cos(lat.middle * G_PI / 180), 0.1);
     f.height = fmax(1.05 * fmax(lat.length / ROWS, lon.length * shrink / COLUMNS), SMALLEST_CELL);
     f.width = f.height / shrink;
-    f.south = lat.middle - f.height * ROWS / 2;
+    f.south = fmin(fmax(lat.middle - f.height * ROWS / 2, -90), 90 - f.height * ROWS);
     f.west = lon.middle - f.width * COLUMNS / 2;
     return f;
 }
@@ -140,6 +140,8 @@ void wm_report_map(const wm_report *report, const wm_dataset *data, wm_page *pag
     density d = {0};
     shade_cells(&f, &d);
     bool trips = report->trips && add_trips(page, &f, report);
+    if (!d.events && !trips)
+        return; /* even an empty frame would say where a lone user lives */
     fprintf(page->file,
             "<section id=\"map\"><h2>Where the check-ins are</h2>\n<p>Check-ins in cells of about "
             "%.1f km, %.0f%% of them in all. A cell with fewer than %d visitors is blank.%s</p>\n",

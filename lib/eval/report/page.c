@@ -1,5 +1,6 @@
 #include "eval/report/page.h"
 
+#include "base/error.h"
 #include "base/progress.h"
 #include "eval/sheet.h"
 
@@ -27,6 +28,7 @@ void wm_page_free(wm_page *page) {
 
 void wm_plot_start(wm_page *page, int width, int height) {
     fputs(PLOT_MARK, page->file);
+    page->plots++;
     wm_plot_add(page,
                 "reset\n"
                 "set terminal svg size %d,%d dynamic noenhanced font 'sans-serif,12' rounded\n"
@@ -55,33 +57,41 @@ const char *wm_plot_colour(size_t series) {
     return COLOURS[series % G_N_ELEMENTS(COLOURS)];
 }
 
-static bool run_gnuplot(FILE *script, FILE *drawing, GError **error) {
+typedef FILE scratch_file;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_file, fclose)
+
+/* The caller frees it. */
+static char *read_back(FILE *file) {
+    char *text = NULL;
+    size_t size = 0;
+    if (!fseek(file, 0, SEEK_SET) && getdelim(&text, &size, '\0', file) > 0)
+        return text;
+    free(text);
+    return g_strdup("");
+}
+
+/* Returns the drawings. Files stand in for pipes, which could fill in both directions at once. */
+static char *run_gnuplot(const GString *text, GError **error) {
+    g_autoptr(scratch_file) script = tmpfile(), out = tmpfile(), messages = tmpfile();
+    if (!script || !out || !messages || fputs(text->str, script) < 0 ||
+        fseek(script, 0, SEEK_SET)) {
+        wm_fail(error, "cannot write a temporary file for gnuplot: %s", g_strerror(errno));
+        return NULL;
+    }
     char *arguments[] = {"gnuplot", "--default-settings", NULL};
     GPid child;
     int status = 0;
     if (!g_spawn_async_with_fds(NULL, arguments, NULL,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
-                                fileno(script), fileno(drawing), -1, error))
-        return false;
+                                fileno(script), fileno(out), fileno(messages), error))
+        return NULL;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    return status == 0;
-}
-
-/* NULL if gnuplot failed. Files stand in for pipes, which could fill in both directions at once. */
-static char *draw(const GString *text) {
-    FILE *script = tmpfile(), *drawing = tmpfile();
-    char *svg = NULL;
-    size_t size = 0;
-    if (script && drawing && fputs(text->str, script) >= 0 && !fseek(script, 0, SEEK_SET) &&
-        run_gnuplot(script, drawing, NULL) &&
-        (fseek(drawing, 0, SEEK_SET) || getdelim(&svg, &size, '\0', drawing) < 0))
-        g_clear_pointer(&svg, free);
-    if (script)
-        fclose(script);
-    if (drawing)
-        fclose(drawing);
-    return svg;
+    if (status == 0)
+        return read_back(out);
+    g_autofree char *message = read_back(messages);
+    wm_fail(error, "gnuplot failed: %.300s", *g_strstrip(message) ? message : "it gave no reason");
+    return NULL;
 }
 
 static gboolean replace_label(const GMatchInfo *match, GString *out, void *labels) {
@@ -92,37 +102,41 @@ static gboolean replace_label(const GMatchInfo *match, GString *out, void *label
     return FALSE;
 }
 
-/* Writes the next drawing, if there is one, and moves past it. */
-static bool write_drawing(const char **drawings, GPtrArray *labels, FILE *file) {
-    const char *svg = strstr(*drawings, "<svg"), *end = svg ? strstr(svg, "</svg>") : NULL;
-    if (!end)
-        return false;
-    *drawings = end + strlen("</svg>");
+/* Finds each plot's SVG, and puts the labels in it. The caller frees the array. */
+static GPtrArray *finish_drawings(const char *drawings, GPtrArray *labels) {
     /* gnuplot's titles would show as tooltips. */
     g_autoptr(GRegex) pattern =
         g_regex_new("(?<=>)LABEL(\\d+)(?=<)|<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
-    g_autofree char *finished =
-        g_regex_replace_eval(pattern, svg, *drawings - svg, 0, 0, replace_label, labels, NULL);
-    fprintf(file, "%s\n", finished);
-    return true;
+    GPtrArray *finished = g_ptr_array_new_with_free_func(g_free);
+    for (const char *svg; (svg = strstr(drawings, "<svg")) && (drawings = strstr(svg, "</svg>"));)
+        g_ptr_array_add(finished, g_regex_replace_eval(pattern, svg, drawings - svg, 0, 0,
+                                                       replace_label, labels, NULL));
+    return finished;
 }
 
-void wm_page_write(wm_page *page, FILE *file) {
+bool wm_page_write(wm_page *page, FILE *file, GError **error) {
     if (fflush(page->file) || ferror(page->file))
         wm_out_of_memory(page->size);
-    g_autofree char *program = g_find_program_in_path("gnuplot");
-    g_autofree char *drawings = program && page->script->len ? draw(page->script) : NULL;
-    const char *problem = program ? "failed" : "is not installed";
-    const char *html = page->html, *next = drawings ? drawings : "";
-    if (!drawings && page->script->len)
-        wm_note("gnuplot %s, so the page has tables but no plots", problem);
-    for (const char *mark; (mark = strstr(html, PLOT_MARK)); html = mark + strlen(PLOT_MARK)) {
+    g_autofree char *program = page->plots ? g_find_program_in_path("gnuplot") : NULL;
+    g_autofree char *drawings = program ? run_gnuplot(page->script, error) : g_strdup("");
+    if (!drawings)
+        return false;
+    g_autoptr(GPtrArray) plots = finish_drawings(drawings, page->labels);
+    if (program && (int)plots->len != page->plots)
+        return wm_fail(error, "gnuplot failed: it drew %u of %d plots", plots->len, page->plots);
+    if (!program && page->plots)
+        wm_note("gnuplot is not installed, so the page has tables but no plots");
+    const char *html = page->html, *mark;
+    for (guint i = 0; (mark = strstr(html, PLOT_MARK)); i++, html = mark + strlen(PLOT_MARK)) {
         fwrite(html, 1, mark - html, file);
-        if (!write_drawing(&next, page->labels, file))
-            fprintf(file, "<p class=\"missing\">This plot is missing, because gnuplot %s.</p>\n",
-                    problem);
+        if (i < plots->len)
+            fprintf(file, "%s</svg>\n", (char *)plots->pdata[i]);
+        else
+            fputs("<p class=\"missing\">This plot is missing: gnuplot is not installed.</p>\n",
+                  file);
     }
     fputs(html, file);
+    return true;
 }
 
 void wm_write_legend(const GPtrArray *names, FILE *file) {

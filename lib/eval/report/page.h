@@ -12,14 +12,16 @@ typedef struct {
     size_t size;
     GString *script;
     GPtrArray *labels;
+    int plots;
 } wm_page;
 
 wm_page *wm_page_new(void);
 void wm_page_free(wm_page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_page, wm_page_free)
 
-/* Writes the page with its plots or, in their places, a paragraph that says why there is none. */
-void wm_page_write(wm_page *page, FILE *file);
+/* Writes the page with its plots or, if gnuplot is not installed, a line in place of each.
+ * If gnuplot fails, nothing is written. */
+bool wm_page_write(wm_page *page, FILE *file, GError **error);
 
 /* Starts a plot at this place in the page. The size is in pixels, and scales with the page. */
 void wm_plot_start(wm_page *page, int width, int height);

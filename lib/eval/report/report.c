@@ -91,6 +91,5 @@ bool wm_report_write(const wm_report *report, FILE *file, GError **error) {
         wm_report_map(report, &data, page);
     wm_report_commands(report, page->file);
     fputs("</main></body></html>\n", page->file);
-    wm_page_write(page, file);
-    return true;
+    return wm_page_write(page, file, error);
 }
