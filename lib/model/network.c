@@ -49,17 +49,23 @@ static wm_network *build(wm_network base, GError **error) {
 wm_network *wm_network_new(const wm_training *training, const void *options, wm_section *model,
                            GError **error) {
     const wm_dataset *data = training->data;
-    wm_network *network =
-        build((wm_network){training->type->architecture, options, training, model, data,
-                           training->task, training->known_time, data->actors.count,
-                           .net = wm_net_new(training->backend, training->seed)},
-              error);
-    if (network) {
-        g_autofree int32_t *frequency = wm_popularity_counts(data, training->task);
-        const wm_network_options *common = options;
+    const wm_network_options *common = options;
+    int32_t *frequency = wm_popularity_counts(data, training->task);
+    wm_network base = {training->type->architecture,
+                       options,
+                       training,
+                       model,
+                       data,
+                       training->task,
+                       training->known_time,
+                       data->actors.count,
+                       .frequency = frequency,
+                       .net = wm_net_new(training->backend, training->seed)};
+    wm_network_keep(&base, frequency);
+    wm_net_set_table_rate(base.net, common->table_rate);
+    wm_network *network = build(base, error);
+    if (network)
         network->sampler = wm_sampler_new(frequency, network->classes, common->negatives);
-        wm_net_set_table_rate(network->net, common->table_rate);
-    }
     return network;
 }
 
@@ -68,6 +74,7 @@ void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_ba
     g_autofree char *prefix = g_strconcat(model->type->name, "/", NULL);
     return build((wm_network){model->type->architecture, model->options, NULL, model->section, data,
                               model->task, model->known_time, model->actors.count,
+                              .frequency = model->popularity,
                               .net = wm_net_load(backend, model->section, prefix)},
                  error);
 }

@@ -13,8 +13,8 @@ typedef struct {
 } wm_network_options;
 
 // clang-format off
-#define WM_NETWORK_OPTIONS(epochs, rate, table_rate_, dim_, dropout_, negatives_)                  \
-    WM_FIT_OPTIONS(wm_network_options, epochs, "16", rate, "0"),                                   \
+#define WM_NETWORK_OPTIONS(epochs, rate, table_rate_, weight_decay, dim_, dropout_, negatives_)    \
+    WM_FIT_OPTIONS(wm_network_options, epochs, "16", rate, weight_decay),                          \
     {"table-rate", WM_REAL, offsetof(wm_network_options, table_rate), table_rate_,                 \
      "the multiple of --rate at which each item's and class's own vector learns", 0, 1000},        \
     {"dim", WM_INT, offsetof(wm_network_options, dim), dim_, "width of the states", 1, 4096},      \
@@ -34,6 +34,7 @@ typedef struct {
     wm_task task;
     bool known_time;
     int32_t actors, items, classes; /* the model's */
+    const int32_t *frequency;       /* [classes] in training */
     wm_net *net;
     wm_sampler sampler;
     int32_t examples;        /* in training, `build` sets this */
@@ -56,6 +57,12 @@ wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix);
 
 /* A size that the options do not give: stored in training, and read back otherwise. */
 int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training);
+
+static inline wm_classifier wm_network_classifier(const wm_network *network, const char *name,
+                                                  int32_t inputs, int32_t shared_inputs) {
+    return wm_classifier_new(network->net, name, inputs, shared_inputs, network->frequency,
+                             network->classes);
+}
 
 /* A network ready to be trained. Close it with wm_network_close. */
 wm_network *wm_network_new(const wm_training *training, const void *options, wm_section *model,

@@ -36,11 +36,17 @@ static void draw(const wm_sampler *sampler, wm_random *random, int32_t *drawn) {
 }
 
 wm_classifier wm_classifier_new(wm_net *net, const char *name, int32_t inputs,
-                                int32_t shared_inputs, int32_t classes) {
+                                int32_t shared_inputs, const int32_t *frequency, int32_t classes) {
     wm_init init = wm_init_for_inputs(inputs + shared_inputs);
     wm_classifier layer = {wm_layer_weight(net, name, "weight", classes, inputs, init, WM_TABLE)};
-    layer.bias = wm_layer_weight(net, name, "bias", classes, 1,
-                                 wm_init_constant(-log(MAX(classes, 1))), WM_TABLE);
+    g_autofree float *log_share = wm_new(float, classes);
+    double total = 0;
+    for (int32_t c = 0; c < classes; c++)
+        total += frequency[c] + 1.0;
+    for (int32_t c = 0; c < classes; c++)
+        log_share[c] = (float)log((frequency[c] + 1.0) / total);
+    layer.bias =
+        wm_layer_weight(net, name, "bias", classes, 1, wm_init_given(log_share, 1), WM_TABLE);
     if (shared_inputs)
         layer.shared_weight =
             wm_layer_weight(net, name, "shared", classes, shared_inputs, init, WM_TABLE);

@@ -22,9 +22,9 @@ typedef struct {
     wm_tensor *shared_weight; /* for inputs that a group of rows has in common, or NULL */
 } wm_classifier;
 
-/* `shared_inputs` may be 0. */
+/* `shared_inputs` may be 0. It starts by answering with the classes' frequencies. */
 wm_classifier wm_classifier_new(wm_net *net, const char *name, int32_t inputs,
-                                int32_t shared_inputs, int32_t classes);
+                                int32_t shared_inputs, const int32_t *frequency, int32_t classes);
 
 /* What a classifier reads: row r is x[r] beside shared[group[r]]. */
 typedef struct {

@@ -90,8 +90,8 @@ beats_popular() {
     rank -q data.mp model.mp | evalk --json >figures
     [[ $(figure queries <figures) == 779 ]]
     # The last query has one candidate left.
-    rank -q --queries last --format tsv data.mp model.mp | tail -n +2 | cut -f5,6 >last
-    [[ $(<last) == $'0\t1' ]]
+    rank -q --queries last --format tsv data.mp model.mp | tail -n +2 | cut -f5,6 >answer
+    [[ $(<answer) == $'0\t1' ]]
 }
 
 @test "a saved model ranks a table with new users and venues" {

@@ -50,7 +50,8 @@ setup_file() {
 
 @test "a pipe gets the model and then the input, and a seed fixes the bytes" {
     seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 -o model.mp "$DATA"
-    seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 <"$DATA" | cmp - <(cat model.mp "$DATA")
+    seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 <"$DATA" >piped.mp
+    cat model.mp "$DATA" | cmp - piped.mp
     seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 --seed 2 -o other.mp "$DATA"
     run ! diff <(fields model.mp) <(fields other.mp)
 }

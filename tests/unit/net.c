@@ -18,7 +18,7 @@ static model model_new(const wm_backend *backend, int32_t draws) {
         frequency[c] = 3000 / (c + 1);
     model m = {wm_net_new(backend, 1), .sampler = wm_sampler_new(frequency, CLASSES, draws)};
     m.table = wm_weight(m.net, "table", CLASSES, DIM, wm_init_normal(1), WM_TABLE);
-    m.output = wm_classifier_new(m.net, "output", DIM, 0, CLASSES);
+    m.output = wm_classifier_new(m.net, "output", DIM, 0, frequency, CLASSES);
     return m;
 }
 

@@ -34,7 +34,7 @@ static void exit_out_of_memory(const char *message) {
 }
 
 static void die_of_signal(int number) {
-    wm_output_abandon_all();
+    wm_output_abandon_all(); // NOLINT(bugprone-signal-handler): it calls only unlink
     signal(number, SIG_DFL);
     raise(number);
 }

@@ -182,7 +182,8 @@ static void start_prediction(const wm_prediction *p, int32_t row, float *memory)
     const wm_selection *s = &p->selection;
     start_row(s, row);
     for (int32_t i = s->truths.start[row]; i < entry_from(s->truths, row, p->weight.rows); i++) {
-        tile t = {row, {s->truths.index[i], 1}, &(float){0}};
+        float logit = 0;
+        tile t = {row, {s->truths.index[i], 1}, &logit};
         find_logits(p, t.scores, (range){row, 1},
                     panels_pack(memory, wm_row_range(p->weight, t.classes.first, 1), true),
                     t.classes.first);

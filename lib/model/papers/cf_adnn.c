@@ -18,7 +18,7 @@ typedef struct {
 } adnn_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("30", "0.002", "4", "128", "0.3", "512"),
+    WM_NETWORK_OPTIONS("30", "0.002", "4", "0", "128", "0.3", "512"),
     {"window", WM_INT, offsetof(adnn_options, window), "32", "events that the long-term LSTM reads",
      1, 1024},
     {"span", WM_INT, offsetof(adnn_options, span), "10", "events of short-term interest", 1, 256},
@@ -58,7 +58,7 @@ static interests interests_new(const adnn *m, int number) {
     if (m->options->parts & LONG_TERM) {
         n.lstm = wm_rnn_new(net, NAME("lstm"), WM_LSTM, width, dim);
         n.user_to_lstm = wm_linear_unbiased(net, NAME("user"), width, wm_gate_count(WM_LSTM) * dim);
-        n.long_term = wm_classifier_new(net, NAME("long"), dim, 0, m->base.classes);
+        n.long_term = wm_network_classifier(&m->base, NAME("long"), dim, 0);
     }
     if (m->options->parts & SHORT_TERM) {
         n.encoder = wm_rnn_new(net, NAME("encoder"), WM_LSTM, width, dim);
@@ -67,7 +67,7 @@ static interests interests_new(const adnn *m, int number) {
         n.attention = wm_linear_unbiased(net, NAME("attention"), dim, 1);
         n.combine = wm_linear_new(net, NAME("combine"), dim, dim);
         n.taste = wm_linear_unbiased(net, NAME("taste"), width, dim);
-        n.short_term = wm_classifier_new(net, NAME("short"), dim, 0, m->base.classes);
+        n.short_term = wm_network_classifier(&m->base, NAME("short"), dim, 0);
     }
     return n;
 }

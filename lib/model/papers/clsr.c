@@ -17,7 +17,7 @@ typedef struct {
 } clsr_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("60", "0.003", "1", "32", "0.1", "512"),
+    WM_NETWORK_OPTIONS("60", "0.003", "1", "0.2", "32", "0.1", "512"),
     {"window", WM_INT, offsetof(clsr_options, window), "32", "events that the GRUs read", 1, 1024},
     {"history", WM_INT, offsetof(clsr_options, history), "100", "events attended to", 1, 4096},
     {"skip", WM_INT, offsetof(clsr_options, skip), "6", "the skip GRU's stride", 1, MOST_SKIP},
@@ -100,8 +100,8 @@ static bool build(void *self, GError **error G_GNUC_UNUSED) {
         build_static(m, net, dim);
     if (options->parts & DYNAMIC)
         build_dynamic(m, net, dim);
-    m->next = wm_classifier_new(net, "next", top, options->parts == (STATIC | DYNAMIC) ? top : 0,
-                                m->base.classes);
+    m->next = wm_network_classifier(&m->base, "next", top,
+                                    options->parts == (STATIC | DYNAMIC) ? top : 0);
     return true;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 } gtul_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("50", "0.0016", "4", "128", "0.5", "1024"),
+    WM_NETWORK_OPTIONS("50", "0.0016", "4", "0", "128", "0.5", "1024"),
     {"freeze", WM_FLAG, offsetof(gtul_options, freeze), NULL,
      "keep the venue vectors fixed, as the paper does"},
     {0},
@@ -44,7 +44,7 @@ static bool build(void *self, GError **error) {
                           options->freeze ? WM_FIXED : WM_TABLE);
     m->forward = wm_rnn_new(net, "forward", WM_LSTM, width, dim);
     m->backward = wm_rnn_new(net, "backward", WM_LSTM, width, dim);
-    m->users = wm_classifier_new(net, "users", 2 * dim, 0, m->base.classes);
+    m->users = wm_network_classifier(&m->base, "users", 2 * dim, 0);
     return true;
 }
 

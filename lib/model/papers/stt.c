@@ -17,7 +17,7 @@ typedef struct {
 } stt_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("50", "0.001", "8", "64", "0.3", "512"),
+    WM_NETWORK_OPTIONS("50", "0.001", "8", "0", "64", "0.3", "512"),
     {"heads", WM_INT, offsetof(stt_options, heads), "8", "attention heads; they divide --dim", 1,
      256},
     {"layers", WM_INT, offsetof(stt_options, layers), "2", "Transformer layers", 1, MOST_LAYERS},
@@ -122,7 +122,7 @@ static bool build(void *self, GError **error) {
     if (options->encoder == GRU)
         m->gru = wm_rnn_new(net, "gru", WM_GRU, 2 * dim, dim);
     m->hidden = wm_linear_new(net, "hidden", dim, dim);
-    m->next = wm_classifier_new(net, "next", dim, 0, users);
+    m->next = wm_network_classifier(&m->base, "next", dim, 0);
     return true;
 }
 
