@@ -112,10 +112,9 @@ static void start_row(const wm_selection *s, int32_t row) {
     }
 }
 
-/* From a tile of that class alone. */
-static void set_truth_score(const wm_selection *s, int32_t entry, tile t) {
-    shut_out_ineligible(s, t);
-    s->truth_score[entry] = wm_maxf(*t.scores, -INFINITY);
+static void set_truth_score(const wm_selection *s, int32_t entry, int32_t row, float score) {
+    shut_out_ineligible(s, (tile){row, {s->truths.index[entry], 1}, &score});
+    s->truth_score[entry] = wm_maxf(score, -INFINITY);
 }
 
 /* Tiles come in order, after the truths' scores are set. No score is above `largest`. */
@@ -154,8 +153,7 @@ void cpu_select(const wm_selection *s) {
         float *scores = wm_row(s->scores, row);
         start_row(s, row);
         for (int32_t i = s->truths.start[row]; i < entry_from(s->truths, row, s->scores.cols); i++)
-            set_truth_score(
-                s, i, (tile){row, {s->truths.index[i], 1}, &(float){scores[s->truths.index[i]]}});
+            set_truth_score(s, i, row, scores[s->truths.index[i]]);
         take_tile(s, (tile){row, {0, s->scores.cols}, scores}, INFINITY);
         sort_best(heap_of(s, row));
     }
@@ -188,7 +186,7 @@ static void start_prediction(const wm_prediction *p, int32_t row, float *memory)
                     panels_pack(memory, wm_row_range(p->weight, t.classes.first, 1), true),
                     t.classes.first);
         shut_out(t, p->barred);
-        set_truth_score(s, i, t);
+        set_truth_score(s, i, row, logit);
     }
 }
 

@@ -8,8 +8,13 @@ static wm_sparse history_of(wm_network *network, bool training_only) {
             data->item[e] < network->items && (!training_only || data->split[e] == WM_TRAIN);
         actor[e] = seen ? data->actor[e] : -1;
     }
-    return wm_network_keep_sparse(
-        network, wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL));
+    wm_sparse history = wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL);
+    /* A list of visits without times is often sorted by id, an order that must not be learned. */
+    for (int32_t a = 0; network->task == WM_SET && !data->time && a < history.rows; a++) {
+        wm_random random = wm_random_new(0, wm_sparse_length(history, a));
+        wm_shuffle(&random, (int32_t *)wm_sparse_row(history, a), wm_sparse_length(history, a));
+    }
+    return wm_network_keep_sparse(network, history);
 }
 
 static void cut_examples(wm_windows *w) {
