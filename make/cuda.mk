@@ -1,6 +1,10 @@
 # The CUDA plug-in, built where nvcc is found; `make NVCC=` leaves it out. Then its emulation on the
 # CPU, and the kernels' tests.
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+ifeq ($(origin NVCC),undefined)
+# One from before CUDA 12 is passed over, so that it does not stop the tools' build.
+NVCC := $(shell for nvcc in $$(command -v nvcc) /usr/local/cuda/bin/nvcc; do \
+    $$nvcc --version 2>/dev/null | grep -qE 'release (1[2-9]|[2-9][0-9])' && echo $$nvcc && break; done)
+endif
 PLUGIN_PATH := lib/waymark/cuda.so
 PLUGIN := $(if $(NVCC),$(BUILD)/$(PLUGIN_PATH))
 CUDA_SOURCES := $(wildcard lib/kernel/cuda/*.cu)
@@ -25,7 +29,8 @@ $(BUILD)/obj/cuda.o: $(CUDA_SOURCES)
 	@printf '#include "%s"\n' $(CUDA_SOURCES:lib/%=%) >$(@:.o=.cu)
 	@$(NVCC) $(PLUGIN_LANGUAGE) $(GPU_FLAGS) -O2 --extended-lambda -MMD -MP \
 	    -Xcompiler -fno-threadsafe-statics \
-	    $(if $(WERROR),-Werror all-warnings) $(PLUGIN_HOST_FLAGS:%=-Xcompiler %) -c -o $@ $(@:.o=.cu)
+	    $(if $(WERROR),-Werror all-warnings) $(PLUGIN_HOST_FLAGS:%=-Xcompiler %) -c -o $@ $(@:.o=.cu) \
+	    || { echo "The CUDA plug-in did not compile; 'make NVCC=' builds without it." >&2; exit 1; }
 
 # The plug-in loads cuBLAS itself: from LD_LIBRARY_PATH, from beside it, or from the toolkit.
 $(BUILD)/$(PLUGIN_PATH): $(BUILD)/obj/cuda.o

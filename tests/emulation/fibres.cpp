@@ -95,8 +95,10 @@ static void run_block() {
             threads[ready_count] = {nullptr, dim3(x, y, 0)};
             ready[ready_count] = &threads[ready_count];
         }
+    /* Half of the blocks take the latest instead, so that one warp runs far ahead of the others. */
+    bool latest_first = random_below(2);
     while (ready_count > 0) {
-        unsigned drawn = random_below(ready_count);
+        unsigned drawn = latest_first ? ready_count - 1 : random_below(ready_count);
         current = ready[drawn];
         ready[drawn] = ready[--ready_count];
         threadIdx = current->index;
