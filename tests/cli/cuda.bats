@@ -74,6 +74,20 @@ PYTHON
     agrees cascades --model stt --dim 8 --heads 2 --batch 4
 }
 
+@test "blend agrees with the CPU, on every task" {
+    for task in link next set; do
+        agrees checkins --model blend --dim 8 --task "$task"
+    done
+    agrees cascades --model blend --dim 8
+}
+
+@test "the CPU restores a GPU checkpoint of finished training" {
+    train=(seqtrain --model gtul --dim 6 --epochs 2 --checkpoint state.mp "$IN/dgi.mp")
+    "${train[@]}" --device cuda -o gpu.mp
+    "${train[@]}" --device cpu -o resumed.mp
+    cmp gpu.mp resumed.mp
+}
+
 @test "dgi-embed and cooc-mf agree with the CPU, and repeat themselves" {
     for tool in "dgi-embed --dim 8 --epochs 5" "cooc-mf --dim 60"; do
         for run in cpu.first cuda.first cuda.again; do
