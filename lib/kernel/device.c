@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "kernel/blas.h"
 #include "kernel/plugin.h"
 
 #include <cblas.h>
@@ -12,15 +13,8 @@
 /* One table for each build of cpu/; see make/kernel.mk. */
 extern const wm_backend wm_cpu_plain, wm_cpu_avx2, wm_cpu_avx512;
 
-/* OpenBLAS starts threads of its own as it loads, which spin for a tenth of a second. */
-extern int blas_thread_shutdown_(void) __attribute__((weak));
-
 static void prepare_threads(void) {
-    if (openblas_get_num_threads() > 1) {
-        openblas_set_num_threads(1);
-        if (blas_thread_shutdown_)
-            blas_thread_shutdown_();
-    }
+    openblas_set_num_threads(1);
 #ifdef __x86_64__
     /* Adam's averages decay through the denormal numbers, where arithmetic is very slow. */
 #pragma omp parallel
@@ -54,6 +48,7 @@ static const wm_backend *open_cpu(GError **error) {
 }
 
 const wm_backend *wm_backend_open(const char *device, GError **error) {
+    wm_blas_claim_buffers();
     if (g_str_equal(device, "cpu"))
         return open_cpu(error);
     if (g_str_equal(device, "cuda"))
