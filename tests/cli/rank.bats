@@ -104,12 +104,34 @@ setup() {
     [[ $(ask --at '2024-01-01 02:00' | figure time) == 1704067200 ]]
 }
 
+@test "rank: blend explains its answers, and heeds --at and the filters" {
+    seqtrain -q --threads 1 --known-time --epochs 1 -o blend.mp data.mp
+    ask() { rank -q --queries future --top 3 --format jsonl "$@" data.mp blend.mp; }
+    ask --at '2030-01-01 04:00' --explain >night
+    ask --at '2030-01-01 13:00' --explain >noon
+    run ! cmp -s night noon
+    jq -se 'any(.why // "" | test("visited"))' noon
+    ask --at '2030-01-01 13:00' | jq -c . | diff - <(jq -c 'del(.why)' noon)
+    category=$(head -n 1 noon | jq -r .category)
+    ask --category "$category" | jq -se --arg c "$category" 'length > 0 and all(.category == $c)'
+}
+
 @test "rank: threads and shards change no answer" {
     rank -q --threads 1 data.mp next.mp | cmp - <(rank -q --threads 3 data.mp next.mp)
     rank -q --threads 1 --format geojson data.mp next.mp |
         cmp - <(rank -q --threads 3 --format geojson data.mp next.mp)
     for shard in 1 2 3; do rank -q --shard $shard/3 --format trec data.mp next.mp; done >parts
     rank -q --format trec data.mp next.mp | cmp - parts
+}
+
+@test "rank: the end of a long cascade gets the same answer alone as among all its queries" {
+    mksample cascades -q --events 5000 --shape long-cascade | segment -q --split none -o long.mp
+    seqtrain -q --model markov -o long-model.mp long.mp
+    for kind in each last; do
+        rank -q --queries $kind --top 3 --format tsv -o $kind.tsv long.mp long-model.mp
+    done
+    awk '$3 > 2400' last.tsv | grep -v ^query >ends
+    [[ $(wc -l <ends) == 3 && $(grep -cFxf ends each.tsv) == 3 ]]
 }
 
 @test "rank: exported queries show what may be seen, and no more" {
