@@ -8,13 +8,8 @@ static wm_sparse history_of(wm_network *network, bool training_only) {
             data->item[e] < network->items && (!training_only || data->split[e] == WM_TRAIN);
         actor[e] = seen ? data->actor[e] : -1;
     }
-    wm_sparse history = wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL);
-    /* A list of visits without times is often sorted by id, an order that must not be learned. */
-    for (int32_t a = 0; network->task == WM_SET && !data->time && a < history.rows; a++) {
-        wm_random random = wm_random_new(0, wm_sparse_length(history, a));
-        wm_shuffle(&random, (int32_t *)wm_sparse_row(history, a), wm_sparse_length(history, a));
-    }
-    return wm_network_keep_sparse(network, history);
+    return wm_network_keep_sparse(
+        network, wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL));
 }
 
 static void cut_examples(wm_windows *w) {
@@ -108,7 +103,7 @@ static int32_t visible_end(const wm_windows *w, wm_query query) {
 
 static wm_window window_for(const wm_windows *w, wm_query query) {
     int32_t first = w->visible.start[query.actor], end = visible_end(w, query);
-    int32_t excess = MAX(0, end - first - w->length), step = w->stride < w->length ? w->stride : 1;
+    int32_t excess = MAX(0, end - first - w->length), step = MAX(1, w->length / 2);
     return (wm_window){query.actor, first + (excess + step - 1) / step * step, end - 1, end};
 }
 

@@ -17,8 +17,9 @@ typedef struct {
     const wm_window *examples;
 } wm_windows;
 
-/* Windows hold up to `length` events and start every `stride`; where they overlap, the earlier one
- * has the outputs. In training this sets the network's examples. The network keeps the arrays. */
+/* Windows hold up to `length` events and in training start every `stride`; where they overlap, the
+ * earlier one has the outputs. In training this sets the network's examples. The network keeps the
+ * arrays. */
 wm_windows wm_windows_new(wm_network *network, int32_t length, int32_t stride);
 
 /* It lasts for the pass. */
@@ -40,8 +41,9 @@ typedef struct {
 
 wm_steps wm_steps_for_examples(const wm_windows *windows, const int32_t *examples, int32_t count);
 
-/* With a stride under the length, queries lie in the same windows as in training, and share them.
- * Otherwise each has its own, of its latest events. Marks those that have none as unanswered. */
+/* A query's window starts at a multiple of half the length, so that neighbours share one, and each
+ * sees at least its latest half a window. Marks those that have nothing before them as unanswered.
+ */
 wm_steps wm_steps_for_queries(const wm_windows *windows, const wm_request *request);
 
 /* For each output, the row `back` steps before its own in its window, or -1. */
