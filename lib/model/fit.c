@@ -148,7 +148,7 @@ static bool keep_best(run *r, wm_section *model, GError **error) {
         wm_section_remove(state, field(r, "best/"));
     record_progress(r);
     g_autofree char *prefix = g_strconcat(r->learner->name, "/", NULL);
-    wm_net_save(r->learner->net, model, prefix, false);
+    wm_net_finish(r->learner->net, model, prefix);
     put_curve(r, model);
     if (r->learner->validate)
         wm_note("%s: keeping epoch %d", r->learner->name, r->best_epoch);

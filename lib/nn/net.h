@@ -27,7 +27,7 @@ typedef struct {
 /* A net whose parameters start as their wm_init says. */
 wm_net *wm_net_new(const wm_backend *backend, uint64_t seed);
 
-/* A net for scoring, whose parameters come from the fields that wm_net_save wrote, so that one
+/* A net for scoring, whose parameters come from the fields that wm_net_finish wrote, so that one
  * function can declare them for both. Check the section after declaring and before any pass. */
 wm_net *wm_net_load(const wm_backend *backend, wm_section *section, const char *prefix);
 
@@ -62,12 +62,15 @@ wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, 
 /* A table's row has few chances to learn, so it may learn at a multiple of the rate; at first 1. */
 void wm_net_set_table_rate(wm_net *net, double factor);
 
-/* Adds each parameter as a field, named `prefix` and then its name; and with `optimiser`, what
- * training needs to go on exactly as if it had not stopped. */
+/* Adds each parameter that learns as a field, named `prefix` and then its name; and with
+ * `optimiser`, what training needs to go on exactly as if it had not stopped. */
 void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser);
 
 /* The reverse, into a net with the same parameters. Check the section afterwards. */
 void wm_net_restore(wm_net *net, wm_section *section, const char *prefix, bool optimiser);
+
+/* Ends training, frees what only that needed, and adds every parameter for wm_net_load. */
+void wm_net_finish(wm_net *net, wm_section *section, const char *prefix);
 
 /* Passes */
 

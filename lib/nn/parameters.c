@@ -59,10 +59,17 @@ wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, 
     return &p->tensor;
 }
 
-void wm_parameter_free(wm_parameter *p) {
-    float *arrays[] = {p->tensor.value.at, p->tensor.grad.at, p->mean, p->square};
+static void stop_learning(wm_parameter *p) {
+    float **arrays[] = {&p->tensor.grad.at, &p->mean, &p->square};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        p->tensor.net->backend->release(arrays[i]);
+        p->tensor.net->backend->release(g_steal_pointer(arrays[i]));
+    p->tensor.learns = false;
+    p->learning = WM_FIXED;
+}
+
+void wm_parameter_free(wm_parameter *p) {
+    stop_learning(p);
+    p->tensor.net->backend->release(p->tensor.value.at);
     free(p->is_touched);
     free(p->touched.at);
     g_free(p->name);
@@ -126,8 +133,10 @@ static void move_arrays(const wm_net *net, wm_section *section, const char *pref
                         array_mover *move) {
     for (size_t i = 0; i < net->parameters.count; i++) {
         const wm_parameter *p = net->parameters.at[i];
+        if (p->learning == WM_FIXED)
+            continue;
         move_array(net, section, move, prefix, p->name, "", p->tensor.value.at, size_of(p));
-        if (optimiser && p->learning != WM_FIXED) {
+        if (optimiser) {
             move_array(net, section, move, prefix, p->name, "/mean", p->mean, size_of(p));
             move_array(net, section, move, prefix, p->name, "/square", p->square, size_of(p));
         }
@@ -138,10 +147,6 @@ static void move_arrays(const wm_net *net, wm_section *section, const char *pref
 
 void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser) {
     move_arrays(net, section, prefix, optimiser, save_array);
-    for (size_t i = 0; i < net->parameters.count; i++) {
-        g_autofree char *cols = g_strconcat(prefix, net->parameters.at[i]->name, ".cols", NULL);
-        wm_put_int(section, cols, net->parameters.at[i]->tensor.value.cols);
-    }
     g_autofree char *steps = g_strconcat(prefix, "/steps", NULL);
     if (optimiser)
         wm_put_int(section, steps, net->steps);
@@ -152,4 +157,15 @@ void wm_net_restore(wm_net *net, wm_section *section, const char *prefix, bool o
     g_autofree char *steps = g_strconcat(prefix, "/steps", NULL);
     if (optimiser)
         net->steps = wm_get_int(section, steps, 0, INT64_MAX / 2);
+}
+
+void wm_net_finish(wm_net *net, wm_section *section, const char *prefix) {
+    for (size_t i = 0; i < net->parameters.count; i++)
+        stop_learning(net->parameters.at[i]);
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        const wm_parameter *p = net->parameters.at[i];
+        move_array(net, section, save_array, prefix, p->name, "", p->tensor.value.at, size_of(p));
+        g_autofree char *cols = g_strconcat(prefix, p->name, ".cols", NULL);
+        wm_put_int(section, cols, p->tensor.value.cols);
+    }
 }

@@ -17,7 +17,7 @@ typedef struct {
 } clsr_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("60", "0.003", "1", "0.2", "32", "0.1", "512"),
+    WM_NETWORK_OPTIONS("60", "0.003", "5", "0.06", "32", "0.1", "512"),
     {"window", WM_INT, offsetof(clsr_options, window), "32", "events that the GRUs read", 1, 1024},
     {"history", WM_INT, offsetof(clsr_options, history), "100", "events attended to", 1, 4096},
     {"skip", WM_INT, offsetof(clsr_options, skip), "6", "the skip GRU's stride", 1, MOST_SKIP},
