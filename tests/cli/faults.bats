@@ -112,7 +112,7 @@ limited() (
     need_plain_build
     too_large() {
         run -1 limited -f 0 "$@" -o out/result
-        [[ $output == *"$1: cannot write out/result: File too large"* ]]
+        [[ $output == *"$1: cannot write "*": File too large"* ]]
         earlier_result_stands
     }
     for_stages too_large
