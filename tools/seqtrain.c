@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "common/tool.h"
 #include "model/train.h"
 
@@ -33,13 +34,22 @@ static const wm_option *model_options(int i, const char **heading) {
     return type->options;
 }
 
-static bool refuse_other_models_options(const wm_call *call, const wm_model_type *type,
-                                        GError **error) {
-    for (const wm_model_type *const *other = WM_MODEL_TYPES; *other; other++)
-        for (const wm_option *option = (*other)->options; option->name; option++)
-            if (wm_settings_get(&call->given, option->name) &&
-                !wm_options_find(type->options, option->name))
-                return wm_fail_usage(error, "%s has no option --%s", type->name, option->name);
+/* One command line may give these to a loop over several models. */
+static const char *const COMMON_OPTIONS[] = {"epochs",  "patience",     "batch",     "rate", "dim",
+                                             "dropout", "weight-decay", "negatives", NULL};
+
+static bool check_models_options(const wm_call *call, const wm_model_type *type, GError **error) {
+    for (int i = 0; i < call->given.count; i++) {
+        const char *name = call->given.at[i].name;
+        bool of_a_model = false;
+        for (const wm_model_type *const *other = WM_MODEL_TYPES; *other; other++)
+            of_a_model |= wm_options_find((*other)->options, name) != NULL;
+        if (!of_a_model || wm_options_find(type->options, name))
+            continue;
+        if (!g_strv_contains(COMMON_OPTIONS, name))
+            return wm_fail_usage(error, "%s has no option --%s", type->name, name);
+        wm_note("%s makes no use of --%s", type->name, name);
+    }
     return true;
 }
 
@@ -84,7 +94,7 @@ static bool run(wm_call *call, const void *parsed, GError **error) {
                              .refit = options->refit,
                              .checkpoint = options->checkpoint,
                              .stop = &stop_requested};
-    if (!refuse_other_models_options(call, type, error) ||
+    if (!check_models_options(call, type, error) ||
         !wm_options_apply(type->options, &call->given, own_options, error) ||
         !check_checkpoint(call, plan.checkpoint, error) || !wm_call_check_output(call, true, error))
         return false;

@@ -22,6 +22,13 @@ setup_file() {
     refuses 2 "a file of its own" seqtrain --checkpoint ./m.mp -o m.mp "$DATA"
 }
 
+@test "a common option that a model has no use for is noted, and changes nothing" {
+    seqtrain --model popular --epochs 2 -o model.mp "$DATA" 2>log
+    grep "popular makes no use of --epochs" log
+    seqtrain -q --model popular -o plain.mp "$DATA"
+    cmp model.mp plain.mp
+}
+
 @test "help lists every model, and the version names the OpenBLAS core" {
     seqtrain --help >help
     for model in blend gtul clsr cf-adnn stt popular markov bayes; do
