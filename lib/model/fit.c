@@ -26,9 +26,19 @@ static const char *field(run *r, const char *name) {
     return field_of(r, r->number, name);
 }
 
+static double best_of_first(const run *r, int32_t epochs) {
+    double best = -INFINITY;
+    for (int32_t i = 0; i < epochs; i++)
+        best = fmax(best, r->mrr.at[i]);
+    return best;
+}
+
+/* Averaged weights can creep up for ever, so patience asks for a gain that is worth the wait. */
 static bool is_finished(const run *r) {
-    int32_t done = (int32_t)r->loss.count;
-    return done >= r->epochs || done - r->best_epoch >= r->learner->options.patience;
+    static const double WORTHWHILE = 1.01;
+    int32_t done = (int32_t)r->mrr.count, before = done - r->learner->options.patience;
+    return done >= r->epochs || (r->learner->validate && before > 0 &&
+                                 best_of_first(r, done) <= WORTHWHILE * best_of_first(r, before));
 }
 
 static void record_progress(run *r) {
@@ -81,6 +91,17 @@ static double rate_now(const run *r) {
     return options->rate * height;
 }
 
+/* At even points of each epoch, its last step among them. The average leans on about the last
+ * fifth of the training so far. */
+static void update_average(const run *r) {
+    enum { MOST_POINTS = 8, RECENCY = 5 };
+    int64_t points = MIN(MOST_POINTS, r->steps_per_epoch);
+    int64_t point = (r->step + 1) * points / r->steps_per_epoch;
+    double taken = (double)r->loss.count * (double)points + (double)point;
+    if (point > r->step * points / r->steps_per_epoch)
+        wm_net_average(r->learner->net, fmin(1, RECENCY / taken));
+}
+
 static bool run_steps(run *r, int32_t *order, GError **error) {
     const wm_learner *learner = r->learner;
     wm_random random = wm_random_new(wm_net_seed(learner->net), ~(uint64_t)r->loss.count);
@@ -94,6 +115,7 @@ static bool run_steps(run *r, int32_t *order, GError **error) {
         learner->loss(learner->self, order + first,
                       MIN(learner->options.batch, learner->examples - first));
         wm_net_step(learner->net, rate_now(r), learner->options.weight_decay);
+        update_average(r);
         wm_progress(activity, ++r->step, r->steps_per_epoch);
     }
     r->step = 0;
@@ -112,6 +134,7 @@ static bool run_epoch(run *r, int32_t *order, GError **error) {
         return false;
     double loss = wm_net_take_loss(learner->net) / MAX(r->steps_per_epoch, 1);
     double seconds = wm_seconds() - start;
+    wm_net_swap_average(learner->net);
     double mrr = learner->validate && isfinite(loss) ? learner->validate(learner->self) : NAN;
     if (!wm_backend_check(wm_net_backend(learner->net), error))
         return false;
@@ -127,6 +150,7 @@ static bool run_epoch(run *r, int32_t *order, GError **error) {
         wm_section_remove(r->fits->state, field(r, "best/"));
         wm_net_save(learner->net, r->fits->state, field(r, "best/"), false);
     }
+    wm_net_swap_average(learner->net);
     return !(wm_fits_due(r->fits, true) || (r->fits->path && is_finished(r))) || save(r, error);
 }
 
@@ -172,6 +196,8 @@ bool wm_fit(wm_fits *fits, const wm_learner *learner, wm_section *model, GError 
     if (!learner->validate && !fits->trials)
         wm_note("%s: too little data to validate on, so all %d epochs run", learner->name,
                 r.epochs);
+    if (learner->averages)
+        wm_net_keep_average(learner->net);
     g_autofree int32_t *order = wm_new(int32_t, learner->examples);
     bool well = resume(&r, error);
     while (well && !is_finished(&r))

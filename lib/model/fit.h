@@ -15,7 +15,7 @@ typedef struct {
 #define WM_FIT_OPTIONS(type, epochs_, batch_, rate_, weight_decay_)                                \
     {"epochs", WM_INT, offsetof(type, fit.epochs), epochs_, "most passes over the data", 1, 1e5},  \
     {"patience", WM_INT, offsetof(type, fit.patience), "4",                                        \
-     "stop after this many epochs that are no better on validation", 1},                           \
+     "stop once this many epochs together gain under 1% on validation", 1},                        \
     {"batch", WM_INT, offsetof(type, fit.batch), batch_, "examples a step", 1, 65536},             \
     {"rate", WM_REAL, offsetof(type, fit.rate), rate_, "learning rate", 1e-9},                     \
     {"weight-decay", WM_REAL, offsetof(type, fit.weight_decay), weight_decay_,                     \
@@ -33,6 +33,7 @@ typedef struct {
     void (*loss)(void *self, const int32_t *batch, int32_t count);
     /* Mean reciprocal rank on validation; NULL if there is none, and then all epochs are run. */
     double (*validate)(void *self);
+    bool averages; /* what is validated and kept is an average of the latest weights */
 } wm_learner;
 
 /* Leaves the net as it was after its best epoch, and adds to the section the parameters, under the

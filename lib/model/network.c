@@ -109,14 +109,16 @@ bool wm_network_train(const wm_training *training, const void *options, wm_secti
     wm_network *network = wm_network_new(training, options, model, error);
     if (!network)
         return false;
+    const wm_network_options *common = options;
     g_autoptr(wm_validation) validation = wm_validation_new(training);
     wm_learner learner = {training->type->name,
                           network->net,
-                          ((const wm_network_options *)options)->fit,
+                          common->fit,
                           .examples = network->examples,
                           .self = &(learning){network, validation},
                           .loss = batch_loss,
-                          .validate = validation ? validate : NULL};
+                          .validate = validation ? validate : NULL,
+                          .averages = !common->no_average};
     bool trained = network->examples
                        ? wm_fit(training->fits, &learner, model, error)
                        : wm_fail(error,

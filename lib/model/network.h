@@ -10,6 +10,7 @@ typedef struct {
     wm_fit_options fit;
     int32_t dim, negatives;
     double dropout, table_rate;
+    bool no_average;
 } wm_network_options;
 
 // clang-format off
@@ -17,6 +18,8 @@ typedef struct {
     WM_FIT_OPTIONS(wm_network_options, epochs, "16", rate, weight_decay),                          \
     {"table-rate", WM_REAL, offsetof(wm_network_options, table_rate), table_rate_,                 \
      "the multiple of --rate at which each item's and class's own vector learns", 0, 1000},        \
+    {"no-average", WM_FLAG, offsetof(wm_network_options, no_average), NULL,                        \
+     "keep an epoch's last weights, not an average of the latest"},                                \
     {"dim", WM_INT, offsetof(wm_network_options, dim), dim_, "width of the states", 1, 4096},      \
     {"dropout", WM_REAL, offsetof(wm_network_options, dropout), dropout_,                          \
      "share of values dropped in training", 0, 0.99},                                              \

@@ -62,6 +62,12 @@ wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, 
 /* A table's row has few chances to learn, so it may learn at a multiple of the rate; at first 1. */
 void wm_net_set_table_rate(wm_net *net, double factor);
 
+/* A running average of the parameters declared so far, from zeros. Without the first call, the
+ * others do nothing. They move it a `share` of the way, and exchange it with the parameters. */
+void wm_net_keep_average(wm_net *net);
+void wm_net_average(wm_net *net, double share);
+void wm_net_swap_average(wm_net *net);
+
 /* Adds each parameter that learns as a field, named `prefix` and then its name; and with
  * `optimiser`, what training needs to go on exactly as if it had not stopped. */
 void wm_net_save(const wm_net *net, wm_section *section, const char *prefix, bool optimiser);

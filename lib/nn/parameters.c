@@ -60,7 +60,7 @@ wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, 
 }
 
 static void stop_learning(wm_parameter *p) {
-    float **arrays[] = {&p->tensor.grad.at, &p->mean, &p->square};
+    float **arrays[] = {&p->tensor.grad.at, &p->mean, &p->square, &p->average};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         p->tensor.net->backend->release(g_steal_pointer(arrays[i]));
     p->tensor.learns = false;
@@ -107,6 +107,38 @@ void wm_parameters_update(wm_net *net, double rate, double weight_decay) {
     update_all(net, WM_TABLE, rate * net->table_rate, weight_decay);
 }
 
+void wm_net_keep_average(wm_net *net) {
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        wm_parameter *p = net->parameters.at[i];
+        if (p->learning != WM_FIXED)
+            p->average = wm_device_alloc(net->backend, size_of(p) * sizeof(float));
+    }
+}
+
+void wm_net_average(wm_net *net, double share) {
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        wm_parameter *p = net->parameters.at[i];
+        if (!p->average)
+            continue;
+        wm_matrix average = p->tensor.value;
+        average.at = p->average;
+        net->backend->activate(average, average, &(wm_unary){.gain = (float)(1 / share - 1)});
+        net->backend->combine(average, average, p->tensor.value, WM_ADD);
+        net->backend->activate(average, average, &(wm_unary){.gain = (float)share});
+    }
+}
+
+void wm_net_swap_average(wm_net *net) {
+    for (size_t i = 0; i < net->parameters.count; i++) {
+        wm_parameter *p = net->parameters.at[i];
+        float *average = p->average;
+        if (!average)
+            continue;
+        p->average = p->tensor.value.at;
+        p->tensor.value.at = average;
+    }
+}
+
 typedef void array_mover(const wm_backend *, wm_section *, const char *field, float *,
                          size_t count);
 
@@ -140,6 +172,8 @@ static void move_arrays(const wm_net *net, wm_section *section, const char *pref
             move_array(net, section, move, prefix, p->name, "/mean", p->mean, size_of(p));
             move_array(net, section, move, prefix, p->name, "/square", p->square, size_of(p));
         }
+        if (optimiser && p->average)
+            move_array(net, section, move, prefix, p->name, "/average", p->average, size_of(p));
     }
     if (optimiser)
         move_array(net, section, move, prefix, "", "/loss", net->loss, 1);

@@ -9,6 +9,7 @@ typedef struct wm_parameter {
     char *name;
     wm_learning learning;
     float *mean, *square; /* Adam's */
+    float *average;       /* NULL unless the net keeps one */
     /* A table's rows that have a gradient in this step. */
     bool all_touched, *is_touched;
     WM_VECTOR(int32_t) touched;

@@ -50,7 +50,7 @@ beats_popular() {
     mksample checkins --events 400 -o checkins.csv
     mksample cascades --events 400 -o cascades.csv
     local variant
-    for variant in gtul{," --freeze"} \
+    for variant in gtul{," --freeze"," --no-average"} \
         clsr{," --parts "{static,dynamic}," --attention "{first,none}," --loss bce"," --skip 2"} \
         cf-adnn{," --parts "{long,short}," --slots "{separate,none}," --known-time"," --span 1"} \
         stt{," --no-"{graph,time}," --encoder gru"," --fusion sum"," --query time"}; do

@@ -65,8 +65,10 @@ setup_file() {
 
 @test "training stops when patience runs out, and keeps the best epoch" {
     seqtrain "${SMALL[@]}" --rate 0.05 --epochs 200 --patience 2 -o model.mp "$DATA" 2>log
-    best=$(sed -n 's/.*keeping epoch //p' log)
-    [[ $(grep -c 'epoch [0-9]*:' log) == $((best + 2)) ]]
+    mpcat --field curve/clsr/mrr model.mp | awk '
+        { best[NR] = NR == 1 || $1 > best[NR - 1] ? $1 : best[NR - 1] }
+        NR > 2 && best[NR] <= 1.01 * best[NR - 2] && !due { due = NR }
+        END { exit due != NR }'
     highest=$(sed -n 's/.*validation mrr //p' log | sort -n | tail -1)
     kept=$(rank -q --split valid "$DATA" model.mp | evalk --json | figure mrr)
     holds "($kept - $highest) ^ 2 < 1e-8"
