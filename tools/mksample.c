@@ -25,18 +25,12 @@ static const wm_option OPTIONS[] = {
     {0},
 };
 
-static bool is_same_place(const char *path, const char *other) {
-    g_autofree char *first = g_canonicalize_filename(path ?: "-", NULL);
-    g_autofree char *second = g_canonicalize_filename(other, NULL);
-    return g_str_equal(first, second);
-}
-
 static bool run(wm_call *call, const void *given, GError **error) {
     options own = *(const options *)given;
     bool cascades = g_str_equal(call->files[0], "cascades");
     if (call->files[1] || (!cascades && !g_str_equal(call->files[0], "checkins")))
         return wm_fail_usage(error, "name one kind of log: checkins or cascades");
-    if (own.links && is_same_place(call->output, own.links))
+    if (own.links && wm_call_writes_to(call, own.links))
         return wm_fail_usage(error, "--links needs a file of its own");
     own.sample.domain = cascades ? WM_CASCADES : WM_CHECKINS;
     own.sample.seed = call->seed;

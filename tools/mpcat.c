@@ -1,8 +1,6 @@
 #include "common/tool.h"
 #include "inspect/export.h"
 
-#include <unistd.h>
-
 typedef struct {
     bool fields;
     int part, format;
@@ -23,26 +21,17 @@ static const wm_option OPTIONS[] = {
     {0},
 };
 
-/* The format that a file's name asks for, or -1. */
-static int format_of(const char *path) {
-    const char *const ENDINGS[] = {".tsv", ".jsonl", ".npy"};
-    for (int i = 0; path && i < (int)G_N_ELEMENTS(ENDINGS); i++)
-        if (g_str_has_suffix(path, ENDINGS[i]))
-            return i;
-    return -1;
-}
-
 static bool run(wm_call *call, const void *options, GError **error) {
     const choices *chosen = options;
-    int format = chosen->format >= 0 ? chosen->format : format_of(call->output);
+    int format =
+        chosen->format >= 0 ? chosen->format : wm_call_output_ending(call, WM_LISTING_FORMAT_NAMES);
     bool exporting = chosen->part != WM_PART_ANY || chosen->field || format >= 0;
     if (exporting && chosen->fields)
         return wm_fail_usage(error,
                              "--fields belongs to the summary, and cannot go with an export");
-    if (!wm_call_check_output(call, format == WM_LISTING_NPY, error))
+    if (!wm_call_check_output(call, format == WM_LISTING_NPY, error) ||
+        !wm_call_check_input(call, error))
         return false;
-    if (g_strv_contains(call->files, "-") && isatty(STDIN_FILENO))
-        return wm_fail_usage(error, "no input; name a file, or pipe a stream in");
 
     bool may_be_ranking = chosen->part == WM_PART_ANY || chosen->part == WM_PART_RANKING;
     bool spool = exporting && may_be_ranking && !chosen->field && format != WM_LISTING_NPY;
@@ -51,11 +40,8 @@ static bool run(wm_call *call, const void *options, GError **error) {
                                     .spool_answers = spool,
                                     .format = MAX(format, WM_LISTING_TSV),
                                     .summary = exporting ? NULL : g_string_new(NULL)};
-    for (const char *const *path = call->files; *path; path++) {
-        g_autoptr(wm_reader) reader = wm_reader_open(*path, error);
-        if (!reader || !wm_contents_add(&contents, reader, error))
-            return false;
-    }
+    if (!wm_read_sections(call->files, wm_contents_add, &contents, error))
+        return false;
     g_autoptr(wm_output) output =
         wm_contents_check(&contents, error) ? wm_output_open(call->output, error) : NULL;
     if (!output || (exporting && !wm_export(&contents, chosen->part, output->file, error)))

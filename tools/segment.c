@@ -2,8 +2,6 @@
 #include "data/segment.h"
 #include "common/tool.h"
 
-#include <unistd.h>
-
 #define OPTION(field, name, kind, ...) \
     { name, kind, offsetof(wm_segment_options, field), NULL, __VA_ARGS__ }
 
@@ -79,16 +77,13 @@ static const wm_option OPTIONS[] = {
 static bool run(wm_call *call, const void *given, GError **error) {
     wm_segment_options options = *(const wm_segment_options *)given;
     options.seed = call->seed;
-    const char *const *paths = call->files;
     bool by_split = options.files[WM_TRAIN].count || options.files[WM_VALID].count ||
                     options.files[WM_TEST].count;
-    if (by_split && g_str_equal(paths[0], "-") && !paths[1])
-        paths++;
-    if (g_strv_contains(paths, "-") && isatty(STDIN_FILENO))
-        return wm_fail_usage(error, "no input; name a table, or pipe one in");
+    if (by_split && g_str_equal(call->files[0], "-") && !call->files[1])
+        call->files++;
     g_autoptr(wm_section) dataset = wm_call_section(call, WM_DATASET);
-    return wm_call_check_output(call, true, error) && wm_segment(paths, &options, dataset, error) &&
-           wm_call_write(call, dataset, error);
+    return wm_call_check_input(call, error) && wm_call_check_output(call, true, error) &&
+           wm_segment(call->files, &options, dataset, error) && wm_call_write(call, dataset, error);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv) {

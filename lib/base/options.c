@@ -60,7 +60,7 @@ static bool parse_ints(const wm_option *option, const char *text, wm_ints *list)
     return list->count > 0;
 }
 
-static int find_word(const char *values, const char *word) {
+int wm_option_word(const char *values, const char *word) {
     g_auto(GStrv) words = g_strsplit(values, "|", -1);
     for (int i = 0; words[i]; i++)
         if (g_str_equal(words[i], word))
@@ -72,7 +72,7 @@ static bool parse_subset(const char *values, const char *text, unsigned *bits) {
     g_auto(GStrv) parts = g_strsplit(text, ",", -1);
     *bits = 0;
     for (char **part = parts; *part; part++) {
-        int position = find_word(values, *part);
+        int position = wm_option_word(values, *part);
         if (position < 0)
             return false;
         *bits |= 1U << position;
@@ -97,7 +97,7 @@ static bool parse_value(const wm_option *option, const char *text, void *field) 
         *(const char **)field = text;
         return true;
     case WM_CHOICE:
-        *(int *)field = find_word(option->values, text);
+        *(int *)field = wm_option_word(option->values, text);
         return *(int *)field >= 0;
     case WM_SUBSET:
         return parse_subset(option->values, text, field);

@@ -52,5 +52,8 @@ void wm_options_record(const wm_option *table, const wm_settings *given, wm_sett
 
 const wm_option *wm_options_find(const wm_option *table, const char *name);
 
+/* The word's position among `values` such as "a|b|c", or -1. */
+int wm_option_word(const char *values, const char *word);
+
 /* Appends each option's help, with its type, range and default. */
 void wm_options_describe(const wm_option *table, GString *help);

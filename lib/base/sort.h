@@ -1,6 +1,7 @@
-/* Sorting for arrays that grow with the data. */
+/* Sorting and searching, for arrays that grow with the data. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -14,6 +15,18 @@ static inline uint64_t wm_key_of_real(double value) {
     value += 0.0; /* -0 becomes 0 */
     memcpy(&bits, &value, sizeof bits);
     return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+}
+
+/* The value's place in a sorted list, or -1. It takes no branch on the data. */
+static inline int32_t wm_list_find(const int32_t *list, int32_t count, int32_t value) {
+    const int32_t *at = list;
+    for (; count > 1; count -= count / 2)
+        at += at[count / 2] <= value ? count / 2 : 0;
+    return count > 0 && *at == value ? (int32_t)(at - list) : -1;
+}
+
+static inline bool wm_list_has(const int32_t *list, int32_t count, int32_t value) {
+    return wm_list_find(list, count, value) >= 0;
 }
 
 /* For qsort and bsearch. */

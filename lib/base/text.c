@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 char *wm_text_to_utf8(const char *text) {
@@ -13,9 +12,8 @@ char *wm_text_to_utf8(const char *text) {
     return g_string_free(g_string_append(out, text), FALSE);
 }
 
-void wm_append_json(GString *out, const char *text) {
+static void append_escaped(GString *out, const char *text) {
     g_autofree char *converted = g_utf8_validate(text, -1, NULL) ? NULL : wm_text_to_utf8(text);
-    g_string_append_c(out, '"');
     for (const char *c = converted ? converted : text; *c; c++) {
         if (*c == '"' || *c == '\\')
             g_string_append_c(out, '\\');
@@ -24,6 +22,16 @@ void wm_append_json(GString *out, const char *text) {
         else
             g_string_append_c(out, *c);
     }
+}
+
+void wm_append_json(GString *out, const char *text) {
+    const char *rest = text;
+    while (g_ascii_isprint(*rest) && *rest != '"' && *rest != '\\')
+        rest++;
+    g_string_append_c(out, '"');
+    g_string_append_len(out, text, rest - text);
+    if (*rest)
+        append_escaped(out, rest);
     g_string_append_c(out, '"');
 }
 
@@ -93,4 +101,29 @@ void wm_append_real(GString *out, double value, int digits) {
         append_decimal(out, value < 0, (uint64_t)llrint(size * scale), decimals);
     else
         g_string_append_printf(out, "%.*g", digits, value);
+}
+
+void wm_append_cell_start(GString *out, wm_notation notation, const char *column, bool first) {
+    if (!first)
+        g_string_append_c(out, notation == WM_IN_TSV ? '\t' : ',');
+    if (notation == WM_IN_JSON) {
+        wm_append_json(out, column);
+        g_string_append_c(out, ':');
+    }
+}
+
+void wm_append_text_cell(GString *out, wm_notation notation, const char *text) {
+    static void (*const APPEND[])(GString *, const char *) = {
+        [WM_IN_TSV] = wm_append_tsv, [WM_IN_CSV] = wm_append_csv, [WM_IN_JSON] = wm_append_json};
+    if (text)
+        APPEND[notation](out, text);
+    else if (notation == WM_IN_JSON)
+        g_string_append(out, "null");
+}
+
+void wm_append_real_cell(GString *out, wm_notation notation, double value, int digits) {
+    if (isfinite(value))
+        wm_append_real(out, value, digits);
+    else
+        wm_append_text_cell(out, notation, NULL);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A JSON string. A byte that is not part of UTF-8 becomes the Latin-1 character. */
@@ -20,3 +21,11 @@ void wm_append_real(GString *out, double value, int digits);
 
 /* A copy in UTF-8, by the rule of wm_append_json. The caller frees it with g_free. */
 char *wm_text_to_utf8(const char *text);
+
+/* The cells of a table. A NULL text and a number that is not finite are empty, or null in JSON. */
+typedef enum { WM_IN_TSV, WM_IN_CSV, WM_IN_JSON } wm_notation;
+
+/* What goes before a value: a separator unless it is the first, and in JSON its column's name. */
+void wm_append_cell_start(GString *out, wm_notation notation, const char *column, bool first);
+void wm_append_text_cell(GString *out, wm_notation notation, const char *text);
+void wm_append_real_cell(GString *out, wm_notation notation, double value, int digits);

@@ -12,6 +12,14 @@
 typedef enum { WM_CHECKINS, WM_CASCADES } wm_domain;
 typedef enum { WM_TRAIN, WM_VALID, WM_TEST } wm_split;
 
+static inline const char *wm_domain_name(wm_domain domain) {
+    return domain == WM_CHECKINS ? "check-ins" : "cascades";
+}
+
+static inline const char *wm_split_name(wm_split split) {
+    return (const char *[]){"train", "valid", "test"}[split];
+}
+
 /* No time is further from 1970, in seconds, and no local time further from UTC, in minutes. */
 #define WM_TIME_LIMIT 1e12
 enum { WM_OFFSET_LIMIT = 24 * 60 };
@@ -78,6 +86,15 @@ wm_dataset wm_dataset_unsplit(const wm_dataset *data);
 /* Row a lists, sorted, the distinct items of actor a's training events, weighted by their number.
  * The caller clears it. */
 wm_sparse wm_dataset_visits(const wm_dataset *data);
+
+/* In users' words. */
+static inline const char *wm_actor_word(const wm_dataset *data) {
+    return data->domain == WM_CASCADES ? "cascade" : data->anonymous ? "trip" : "user";
+}
+
+static inline const char *wm_item_word(const wm_dataset *data) {
+    return data->domain == WM_CASCADES ? "user" : "venue";
+}
 
 static inline bool wm_has_position(const wm_catalogue *items, int32_t item) {
     return items->lat && !isnan(items->lat[item]);

@@ -6,6 +6,10 @@
 typedef enum { WM_LINK, WM_NEXT, WM_SET } wm_task;
 #define WM_TASK_NAMES "link|next|set"
 
+static inline const char *wm_task_name(wm_task task) {
+    return (const char *[]){"link", "next", "set"}[task];
+}
+
 /* Which events `next` asks about. None is its actor's first.
  * each    every event after its sequence's first
  * last    of those, each sequence's last in the split

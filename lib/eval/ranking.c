@@ -42,13 +42,7 @@ bool wm_get_protocol(wm_section *section, wm_protocol *protocol, GError **error)
 }
 
 const char *wm_protocol_split(const wm_protocol *protocol) {
-    static const char *const NAMES[] = {"all", "valid", "test"};
-    return NAMES[protocol->split];
-}
-
-const char *wm_protocol_task(const wm_protocol *protocol) {
-    static const char *const NAMES[] = {"link", "next", "set"};
-    return NAMES[protocol->task];
+    return protocol->split == WM_TRAIN ? "all" : wm_split_name(protocol->split);
 }
 
 const char *wm_protocol_queries(const wm_protocol *protocol) {

@@ -29,7 +29,6 @@ bool wm_get_protocol(wm_section *section, wm_protocol *protocol, GError **error)
 
 /* "valid", "test" or "all". */
 const char *wm_protocol_split(const wm_protocol *protocol);
-const char *wm_protocol_task(const wm_protocol *protocol);
 /* "each", "last", "first" or "future"; for link "trips", and for set "users". */
 const char *wm_protocol_queries(const wm_protocol *protocol);
 

@@ -1,8 +1,6 @@
 /* Reads rankings page by page, and joins each shard to its run. */
 #include "eval/run.h"
 
-#include "stream/reader.h"
-
 typedef struct {
     wm_runs *runs;
     const wm_eval_options *options;
@@ -96,30 +94,12 @@ static bool read_ranking(const reading *r, wm_reader *reader, wm_section **openi
     return true;
 }
 
-static bool read_section(const reading *r, wm_reader *reader, wm_section **section,
-                         GError **error) {
+static bool read_section(void *context, wm_reader *reader, wm_section **section, GError **error) {
+    const reading *r = context;
     if ((*section)->kind == WM_RANKING)
         return read_ranking(r, reader, section, error);
-    if (!r->others)
-        return wm_reader_skip(reader, *section, error);
-    if (!wm_reader_rest(reader, *section, error))
-        return false;
-    wm_stream_add(r->others, g_steal_pointer(section));
-    return true;
-}
-
-static bool read_file(const reading *r, const char *path, GError **error) {
-    g_autoptr(wm_reader) reader = wm_reader_open(path, error);
-    while (reader) {
-        g_autoptr(wm_section) section = NULL;
-        if (!wm_reader_next(reader, &section, error))
-            return false;
-        if (!section)
-            return true;
-        if (!read_section(r, reader, &section, error))
-            return false;
-    }
-    return false;
+    return r->others ? wm_stream_collect(r->others, reader, section, error)
+                     : wm_reader_skip(reader, *section, error);
 }
 
 static bool check_run(const wm_run *run, const wm_eval_options *options, GError **error) {
@@ -147,10 +127,8 @@ bool wm_runs_read(wm_runs *runs, const char *const *paths, const wm_eval_options
         for (int32_t j = 0; j < i; j++)
             if (options->cutoffs.at[i] == options->cutoffs.at[j])
                 return wm_fail_usage(error, "-k names %d twice", options->cutoffs.at[i]);
-    const reading r = {runs, options, others};
-    for (; *paths; paths++)
-        if (!read_file(&r, *paths, error))
-            return false;
+    if (!wm_read_sections(paths, read_section, &(reading){runs, options, others}, error))
+        return false;
     for (size_t i = 0; i < runs->count; i++)
         if (!check_run(runs->at[i], options, error))
             return false;

@@ -17,7 +17,7 @@ static void list_facts(const wm_system *system, fact facts[FACTS]) {
     const wm_protocol *p = system->protocol;
     const fact all[FACTS] = {{"name", system->name},
                              {"model", p->model},
-                             {"task", wm_protocol_task(p)},
+                             {"task", wm_task_name(p->task)},
                              {"split", wm_protocol_split(p)},
                              {"query-kind", wm_protocol_queries(p)},
                              {"seen", p->exclude_seen ? "excluded" : "included"},
@@ -45,10 +45,8 @@ static double detail_of(const wm_system *system, guint key, int detail) {
 }
 
 static GString *json_key(GString *out, const char *key) {
-    if (out->str[out->len - 1] != '{')
-        g_string_append_c(out, ',');
-    wm_append_json(out, key);
-    return g_string_append_c(out, ':');
+    wm_append_cell_start(out, WM_IN_JSON, key, out->str[out->len - 1] == '{');
+    return out;
 }
 
 /* Leaves out what does not apply. */
@@ -127,8 +125,7 @@ void wm_write_json(const wm_comparison *c, FILE *file) {
 
 static void tsv_number(GString *out, double value) {
     g_string_append_c(out, '\t');
-    if (isfinite(value))
-        wm_append_real(out, value, DIGITS);
+    wm_append_real_cell(out, WM_IN_TSV, value, DIGITS);
 }
 
 static void tsv_heading(const wm_comparison *c, FILE *file) {

@@ -45,7 +45,7 @@ void wm_write_protocol(const wm_comparison *c, wm_markup markup, FILE *file) {
     const wm_protocol *p = &c->first->protocol;
     const char *seen = p->exclude_seen ? ", seen items excluded" : ", seen items included";
     wm_markup_say(file, markup, "task %s, split %s, %" PRId64 " queries (%s%s)%s",
-                  wm_protocol_task(p), wm_protocol_split(p), c->first->queries,
+                  wm_task_name(p->task), wm_protocol_split(p), c->first->queries,
                   wm_protocol_queries(p), p->some_actors ? ", chosen by --user" : "",
                   p->task == WM_LINK ? "" : seen);
 }

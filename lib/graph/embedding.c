@@ -28,8 +28,7 @@ bool wm_embedding_open(wm_section *section, const wm_dataset *data, wm_embedding
 int32_t wm_clamp_dim(const wm_dataset *data, int32_t wanted) {
     int32_t items = data->items.names.count;
     if (items < wanted)
-        wm_note("--dim is cut to the number of %s, %d",
-                data->domain == WM_CHECKINS ? "venues" : "users", items);
+        wm_note("--dim is cut to the number of %ss, %d", wm_item_word(data), items);
     return CLAMP(items, 1, wanted);
 }
 

@@ -16,7 +16,6 @@ typedef struct {
 struct wm_spatial {
     int32_t items, count, nodes;
     entry *entries; /* [count], so ordered that each node holds a run of them */
-    int32_t *place; /* [items] in `entries`, or -1 */
     box *boxes;     /* [nodes] */
 };
 
@@ -83,18 +82,14 @@ static void build(wm_spatial *index, node at) {
 
 wm_spatial *wm_spatial_new(const wm_point *points, int32_t count) {
     wm_spatial *index = wm_new(wm_spatial, 1);
-    *index = (wm_spatial){count, 0, 2, wm_new(entry, count), wm_new(int32_t, count)};
-    for (int32_t item = 0; item < count; item++) {
-        index->place[item] = -1;
+    *index = (wm_spatial){count, 0, 2, wm_new(entry, count)};
+    for (int32_t item = 0; item < count; item++)
         if (wm_point_known(points[item]))
             index->entries[index->count++] = (entry){points[item], item};
-    }
     for (node at = root_of(index); !is_leaf(at); at = child(at, true))
         index->nodes *= 2;
     index->boxes = wm_new(box, index->nodes);
     build(index, root_of(index));
-    for (int32_t i = 0; i < index->count; i++)
-        index->place[index->entries[i].item] = i;
     return index;
 }
 
@@ -102,7 +97,6 @@ void wm_spatial_free(wm_spatial *index) {
     if (!index)
         return;
     free(index->entries);
-    free(index->place);
     free(index->boxes);
     free(index);
 }
@@ -175,12 +169,6 @@ static int32_t find(const wm_spatial *index, wm_point centre, int32_t home, doub
 int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radius, int32_t most,
                            wm_neighbour *found) {
     return find(index, centre, -1, radius, most, found);
-}
-
-int32_t wm_spatial_neighbours(const wm_spatial *index, int32_t item, double radius, int32_t most,
-                              wm_neighbour *found) {
-    int32_t home = index->place[item];
-    return home < 0 ? 0 : find(index, index->entries[home].point, home, radius, most, found);
 }
 
 void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,

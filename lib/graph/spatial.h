@@ -22,13 +22,8 @@ typedef struct {
 int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radius, int32_t most,
                            wm_neighbour *found);
 
-/* The same around an indexed item, without the item itself; none around any other. Items at one
- * point get different neighbours, so that none of them becomes a hub. */
-int32_t wm_spatial_neighbours(const wm_spatial *index, int32_t item, double radius, int32_t most,
-                              wm_neighbour *found);
-
-/* For every item at once: fills each row of nearest[items x most] with the item's neighbours, and
- * then with -1. */
+/* Fills each row of nearest[items x most] with the same around that item, less the item itself, and
+ * then with -1. Items at one point get different neighbours, so that none of them becomes a hub. */
 void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,
                                int32_t *nearest);
 

@@ -86,10 +86,10 @@ static bool describe_model(wm_section *section, GString *text, GError **error) {
     wm_model model;
     if (!wm_model_open(section, &model, error))
         return false;
-    g_auto(GStrv) tasks = g_strsplit(WM_TASK_NAMES, "|", -1);
     bool venues = model.task != WM_LINK && model.domain == WM_CHECKINS;
-    g_string_append_printf(text, "%s for %s, over %d %s", model.type->name, tasks[model.task],
-                           wm_model_classes(&model), venues ? "venues" : "users");
+    g_string_append_printf(text, "%s for %s, over %d %s", model.type->name,
+                           wm_task_name(model.task), wm_model_classes(&model),
+                           venues ? "venues" : "users");
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
     }
     g_string_append_printf(
         text, " for %s on %s: %" G_GINT64_FORMAT " queries (%s), top %d, shard %d/%d",
-        wm_protocol_task(&protocol), wm_protocol_split(&protocol), queries,
+        wm_task_name(protocol.task), wm_protocol_split(&protocol), queries,
         wm_protocol_queries(&protocol), protocol.top, protocol.shard, protocol.shards);
     return !listing.file || !(fflush(listing.file) || ferror(listing.file)) || fail_spooling(error);
 }
@@ -208,22 +208,17 @@ static void summarise(GString *text, const wm_section *section, const char *abou
     g_string_append(text, fields);
 }
 
-bool wm_contents_add(wm_contents *contents, wm_reader *reader, GError **error) {
-    for (;;) {
-        g_autoptr(wm_section) section = NULL;
-        if (!wm_reader_next(reader, &section, error))
-            return false;
-        if (!section)
-            return true;
-        g_autoptr(GString) about = g_string_new(NULL);
-        g_autoptr(GString) fields = g_string_new(NULL);
-        if (!read_section(contents, reader, section, about, fields, error))
-            return false;
-        if (contents->summary)
-            summarise(contents->summary, section, about->str,
-                      contents->list_fields ? fields->str : "");
-        wm_stream_add(&contents->stream, g_steal_pointer(&section));
-    }
+bool wm_contents_add(void *context, wm_reader *reader, wm_section **section, GError **error) {
+    wm_contents *contents = context;
+    g_autoptr(GString) about = g_string_new(NULL);
+    g_autoptr(GString) fields = g_string_new(NULL);
+    if (!read_section(contents, reader, *section, about, fields, error))
+        return false;
+    if (contents->summary)
+        summarise(contents->summary, *section, about->str,
+                  contents->list_fields ? fields->str : "");
+    wm_stream_add(&contents->stream, g_steal_pointer(section));
+    return true;
 }
 
 static bool check_parent(const wm_stream *stream, const wm_section *child, wm_kind kind,

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "inspect/tables.h"
-#include "stream/reader.h"
 #include "stream/stream.h"
 
-/* Zero it, set the wishes, add readers, and check. */
+/* Zero it, set the wishes, add sections, and check. */
 typedef struct {
     /* Wishes */
     GString *summary;         /* if set, it is taken over and gets a paragraph for each section */
@@ -19,7 +18,8 @@ typedef struct {
     FILE *answers; /* a temporary file, so that no row is shown before the digest is checked */
 } wm_contents;
 
-bool wm_contents_add(wm_contents *contents, wm_reader *reader, GError **error);
+/* Its context is a wm_contents. */
+wm_section_visitor wm_contents_add;
 
 /* Fails if a graph or an embedding stands with others of its parents' kinds, but not its own. */
 bool wm_contents_check(const wm_contents *contents, GError **error);

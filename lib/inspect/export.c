@@ -1,6 +1,7 @@
 #include "inspect/export.h"
 
 #include "graph/embedding.h"
+#include "inspect/npy.h"
 
 #include <errno.h>
 

@@ -1,6 +1,7 @@
-/* Writes a table a cell at a time, as TSV with a header or as JSON Lines; and arrays as .npy. */
+/* Writes a table a cell at a time, as TSV with a header or as JSON Lines. */
 #pragma once
 
+#include "base/text.h"
 #include "stream/section.h"
 
 #include <stdio.h>
@@ -12,7 +13,7 @@ enum { WM_MOST_LISTING_COLUMNS = 12 };
 
 typedef struct {
     FILE *file; /* borrowed; write errors stay in it */
-    bool json;
+    wm_notation notation;
     const char *columns[WM_MOST_LISTING_COLUMNS];
     int count, next;
     GString *line;
@@ -27,14 +28,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_listing, wm_listing_clear)
 
 /* The last column's cell ends the row. A NULL text and a number that is not finite are empty cells,
  * or null in JSON. */
-void wm_cell_text(wm_listing *listing, const char *text);
-void wm_cell_int(wm_listing *listing, int64_t value);
-void wm_cell_real(wm_listing *listing, double value);
+void wm_listing_text(wm_listing *listing, const char *text);
+void wm_listing_int(wm_listing *listing, int64_t value);
+void wm_listing_real(wm_listing *listing, double value);
 /* Elements of a numeric field, with digits enough to read back the same. */
-void wm_cell_element(wm_listing *listing, const wm_field *field, size_t at);
-void wm_cell_list(wm_listing *listing, const wm_field *field, size_t first, size_t count);
-
-/* A vector or, with a `width`, a matrix. */
-void wm_write_npy(FILE *file, const wm_field *field, size_t width);
-/* As fixed-width bytes. */
-void wm_write_npy_texts(FILE *file, wm_names texts);
+void wm_listing_element(wm_listing *listing, const wm_field *field, size_t at);
+void wm_listing_list(wm_listing *listing, const wm_field *field, size_t first, size_t count);

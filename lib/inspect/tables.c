@@ -1,6 +1,7 @@
 #include "inspect/tables.h"
 
 #include "eval/curves.h"
+#include "inspect/npy.h"
 
 #include <time.h>
 
@@ -16,13 +17,13 @@ static const char *name_or_null(wm_names names, int32_t number) {
 }
 
 static void catalogue_cells(wm_listing *listing, const wm_catalogue *items, int32_t item) {
-    wm_cell_text(listing, items->names.at[item]);
+    wm_listing_text(listing, items->names.at[item]);
     if (items->lat) {
-        wm_cell_real(listing, items->lat[item]);
-        wm_cell_real(listing, items->lon[item]);
+        wm_listing_real(listing, items->lat[item]);
+        wm_listing_real(listing, items->lon[item]);
     }
     if (items->category)
-        wm_cell_text(listing, name_or_null(items->categories, items->category[item]));
+        wm_listing_text(listing, name_or_null(items->categories, items->category[item]));
 }
 
 /* ISO 8601, in local time with its offset. */
@@ -39,11 +40,10 @@ static void time_cell(wm_listing *listing, const wm_dataset *data, int32_t event
     g_snprintf(text, sizeof text, "%04d-%02d-%02dT%02d:%02d:%02d%s%c%02d:%02d", t.tm_year + 1900,
                t.tm_mon + 1, t.tm_mday, t.tm_hour, t.tm_min, t.tm_sec, fraction,
                offset < 0 ? '-' : '+', abs(offset) / 60, abs(offset) % 60);
-    wm_cell_text(listing, text);
+    wm_listing_text(listing, text);
 }
 
 void wm_export_events(wm_listing_target to, const wm_dataset *data) {
-    static const char *const SPLITS[] = {"train", "valid", "test"};
     bool trips = data->has_trips && !data->anonymous;
     g_auto(wm_listing) listing =
         START(to, 0, wm_actor_word(data), wm_item_word(data), CATALOGUE_COLUMNS(&data->items),
@@ -51,18 +51,18 @@ void wm_export_events(wm_listing_target to, const wm_dataset *data) {
               data->is_split ? "split" : NULL);
     for (int32_t e = 0; e < data->event_count; e++) {
         int32_t first_trip = data->sequence[data->actor_start[data->actor[e]]];
-        wm_cell_text(&listing, data->actors.at[data->actor[e]]);
+        wm_listing_text(&listing, data->actors.at[data->actor[e]]);
         catalogue_cells(&listing, &data->items, data->item[e]);
         if (data->time)
             time_cell(&listing, data, e);
         if (data->parent)
-            wm_cell_text(&listing, name_or_null(data->items.names, data->parent[e]));
+            wm_listing_text(&listing, name_or_null(data->items.names, data->parent[e]));
         if (trips && data->trip_names.count)
-            wm_cell_text(&listing, data->trip_names.at[data->sequence[e]]);
+            wm_listing_text(&listing, data->trip_names.at[data->sequence[e]]);
         else if (trips)
-            wm_cell_int(&listing, data->sequence[e] - first_trip + 1);
+            wm_listing_int(&listing, data->sequence[e] - first_trip + 1);
         if (data->is_split)
-            wm_cell_text(&listing, SPLITS[data->split[e]]);
+            wm_listing_text(&listing, wm_split_name(data->split[e]));
     }
 }
 
@@ -77,8 +77,8 @@ void wm_export_links(wm_listing_target to, const wm_dataset *data) {
     g_auto(wm_listing) listing = START(to, 0, "follower", "followed");
     for (int32_t user = 0; user < data->links.rows; user++)
         for (int32_t i = data->links.start[user]; i < data->links.start[user + 1]; i++) {
-            wm_cell_text(&listing, users.at[user]);
-            wm_cell_text(&listing, users.at[data->links.index[i]]);
+            wm_listing_text(&listing, users.at[user]);
+            wm_listing_text(&listing, users.at[data->links.index[i]]);
         }
 }
 
@@ -87,9 +87,9 @@ void wm_export_edges(wm_listing_target to, const wm_dataset *data, const wm_grap
     wm_sparse edges = graph->edges;
     for (int32_t v = 0; v < edges.rows; v++)
         for (int32_t i = edges.start[v]; i < edges.start[v + 1]; i++) {
-            wm_cell_text(&listing, data->items.names.at[edges.index[i]]);
-            wm_cell_text(&listing, data->items.names.at[v]);
-            wm_cell_real(&listing, edges.weight[i]);
+            wm_listing_text(&listing, data->items.names.at[edges.index[i]]);
+            wm_listing_text(&listing, data->items.names.at[v]);
+            wm_listing_real(&listing, edges.weight[i]);
         }
 }
 
@@ -98,8 +98,8 @@ void wm_export_vectors(wm_listing_target to, const char *heading, wm_names ids,
     g_auto(wm_listing) listing =
         START(to, dim, heading, to.format == WM_LISTING_TSV ? "x" : "vector");
     for (int32_t i = 0; i < ids.count; i++) {
-        wm_cell_text(&listing, ids.at[i]);
-        wm_cell_list(&listing, vectors, (size_t)i * dim, dim);
+        wm_listing_text(&listing, ids.at[i]);
+        wm_listing_list(&listing, vectors, (size_t)i * dim, dim);
     }
 }
 
@@ -108,11 +108,11 @@ bool wm_export_curves(wm_listing_target to, wm_section *model, GError **error) {
     wm_curve curve;
     for (size_t cursor = 0; wm_next_curve(model, &cursor, &curve);)
         for (int32_t epoch = 1; epoch <= curve.epochs; epoch++) {
-            wm_cell_text(&listing, curve.net);
-            wm_cell_int(&listing, epoch);
-            wm_cell_real(&listing, curve.loss[epoch - 1]);
-            wm_cell_real(&listing, curve.mrr[epoch - 1]);
-            wm_cell_int(&listing, epoch == curve.best);
+            wm_listing_text(&listing, curve.net);
+            wm_listing_int(&listing, epoch);
+            wm_listing_real(&listing, curve.loss[epoch - 1]);
+            wm_listing_real(&listing, curve.mrr[epoch - 1]);
+            wm_listing_int(&listing, epoch == curve.best);
         }
     return wm_section_check(model, error);
 }
@@ -131,9 +131,9 @@ bool wm_export_field(wm_listing_target to, wm_section *section, const wm_field *
     }
     g_auto(wm_listing) listing = START(to, width, field->name);
     for (int32_t i = 0; i < texts.count; i++)
-        wm_cell_text(&listing, texts.at[i]);
+        wm_listing_text(&listing, texts.at[i]);
     for (size_t i = 0; !textual && i < field->count; i += MAX(width, 1))
-        width ? wm_cell_list(&listing, field, i, width) : wm_cell_element(&listing, field, i);
+        width ? wm_listing_list(&listing, field, i, width) : wm_listing_element(&listing, field, i);
     return true;
 }
 
@@ -144,12 +144,12 @@ wm_listing wm_export_answers_start(wm_listing_target to, const wm_protocol *prot
 
 static void answer_cells(wm_listing *listing, const char *query, const char *actor, int32_t rank,
                          const char *answer, float score, bool truth) {
-    wm_cell_text(listing, query);
-    wm_cell_text(listing, actor);
-    wm_cell_real(listing, rank ? (double)rank : NAN);
-    wm_cell_text(listing, answer);
-    wm_cell_element(listing, &(wm_field){.type = WM_F32, .data = &score}, 0);
-    wm_cell_int(listing, truth);
+    wm_listing_text(listing, query);
+    wm_listing_text(listing, actor);
+    wm_listing_real(listing, rank ? (double)rank : NAN);
+    wm_listing_text(listing, answer);
+    wm_listing_element(listing, &(wm_field){.type = WM_F32, .data = &score}, 0);
+    wm_listing_int(listing, truth);
 }
 
 void wm_export_answers(wm_listing *listing, const wm_ranking_names *names,

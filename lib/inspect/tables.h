@@ -33,12 +33,3 @@ bool wm_export_field(wm_listing_target to, wm_section *section, const wm_field *
 wm_listing wm_export_answers_start(wm_listing_target to, const wm_protocol *protocol);
 void wm_export_answers(wm_listing *listing, const wm_ranking_names *names,
                        const wm_ranking_page *page);
-
-/* "user" or "cascade", and "venue" or "user". */
-static inline const char *wm_actor_word(const wm_dataset *data) {
-    return data->domain == WM_CASCADES ? "cascade" : data->anonymous ? "trip" : "user";
-}
-
-static inline const char *wm_item_word(const wm_dataset *data) {
-    return data->domain == WM_CASCADES ? "user" : "venue";
-}

@@ -2,6 +2,7 @@
  * actors for `link`, and otherwise an item of the aligned dataset. */
 #pragma once
 
+#include "base/sort.h"
 #include "data/query.h"
 
 typedef struct {
@@ -38,13 +39,6 @@ static inline wm_request wm_request_part(const wm_request *whole, int32_t first,
     part.reasons = whole->reasons ? whole->reasons + places : NULL;
     part.unanswered += first;
     return part;
-}
-
-/* Whether a sorted list holds the value. */
-static inline bool wm_list_has(const int32_t *list, int32_t count, int32_t value) {
-    for (; count > 1; count -= count / 2)
-        list += list[count / 2] <= value ? count / 2 : 0;
-    return count > 0 && *list == value;
 }
 
 /* Whether the class, which must be one that the task ranks, may be in the query's answer. */

@@ -280,3 +280,25 @@ bool wm_reader_skip(wm_reader *reader, wm_section *section, GError **error) {
     }
     return true;
 }
+
+bool wm_reader_each(wm_reader *reader, wm_section_visitor *visit, void *context, GError **error) {
+    for (;;) {
+        g_autoptr(wm_section) section = NULL;
+        if (!wm_reader_next(reader, &section, error))
+            return false;
+        if (!section)
+            return true;
+        if (!visit(context, reader, &section, error))
+            return false;
+    }
+}
+
+bool wm_read_sections(const char *const *paths, wm_section_visitor *visit, void *context,
+                      GError **error) {
+    for (; *paths; paths++) {
+        g_autoptr(wm_reader) reader = wm_reader_open(*paths, error);
+        if (!reader || !wm_reader_each(reader, visit, context, error))
+            return false;
+    }
+    return true;
+}

@@ -31,6 +31,17 @@ bool wm_reader_rest(wm_reader *reader, wm_section *section, GError **error);
 /* Checks the rest of the section, and keeps none of it. */
 bool wm_reader_skip(wm_reader *reader, wm_section *section, GError **error);
 
+/* Gets a header, and reads that section to its end. It may take the section, leaving NULL. */
+typedef bool wm_section_visitor(void *context, wm_reader *reader, wm_section **section,
+                                GError **error);
+
+/* Visits each remaining section, in order. */
+bool wm_reader_each(wm_reader *reader, wm_section_visitor *visit, void *context, GError **error);
+
+/* The same for each of the NULL-terminated paths. */
+bool wm_read_sections(const char *const *paths, wm_section_visitor *visit, void *context,
+                      GError **error);
+
 static inline bool wm_section_ended(const wm_section *section) {
     return section->digest[0] != '\0';
 }

@@ -1,7 +1,5 @@
 #include "stream/stream.h"
 
-#include "stream/reader.h"
-
 void wm_stream_add(wm_stream *stream, wm_section *section) {
     for (size_t i = 0; i < stream->count; i++)
         if (g_str_equal(stream->at[i]->digest, section->digest)) {
@@ -11,25 +9,10 @@ void wm_stream_add(wm_stream *stream, wm_section *section) {
     wm_push(stream, section);
 }
 
-static bool read_file(wm_stream *stream, const char *path, GError **error) {
-    g_autoptr(wm_reader) reader = wm_reader_open(path, error);
-    while (reader) {
-        g_autoptr(wm_section) section = NULL;
-        if (!wm_reader_next(reader, &section, error))
-            return false;
-        if (!section)
-            return true;
-        if (!wm_reader_rest(reader, section, error))
-            return false;
-        wm_stream_add(stream, g_steal_pointer(&section));
-    }
-    return false;
-}
-
-bool wm_stream_read(wm_stream *stream, const char *const *paths, GError **error) {
-    for (; *paths; paths++)
-        if (!read_file(stream, *paths, error))
-            return false;
+bool wm_stream_collect(void *stream, wm_reader *reader, wm_section **section, GError **error) {
+    if (!wm_reader_rest(reader, *section, error))
+        return false;
+    wm_stream_add(stream, g_steal_pointer(section));
     return true;
 }
 

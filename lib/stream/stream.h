@@ -1,12 +1,17 @@
 /* A tool's whole input: the distinct sections of its files, verified, in order. */
 #pragma once
 
-#include "stream/section.h"
+#include "stream/reader.h"
 
 typedef WM_VECTOR(wm_section *) wm_stream;
 
+/* Adds each section, whole, to the wm_stream that is its context. */
+wm_section_visitor wm_stream_collect;
+
 /* Adds the sections of each of the NULL-terminated paths; "-" is standard input. */
-bool wm_stream_read(wm_stream *stream, const char *const *paths, GError **error);
+static inline bool wm_stream_read(wm_stream *stream, const char *const *paths, GError **error) {
+    return wm_read_sections(paths, wm_stream_collect, stream, error);
+}
 
 /* Takes over a section that has a digest. One that is already there is dropped. */
 void wm_stream_add(wm_stream *stream, wm_section *section);

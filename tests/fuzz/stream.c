@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
                                     .spool_answers = true,
                                     .format = odd ? WM_LISTING_JSONL : WM_LISTING_TSV};
     /* What was read before a fault is still worth trying. */
-    wm_contents_add(&contents, reader, NULL);
+    wm_reader_each(reader, wm_contents_add, &contents, NULL);
     wm_contents_check(&contents, NULL);
     export_all(&contents);
 

@@ -61,13 +61,19 @@ TEST(nearest_neighbours_match_brute_force) {
     places p = scatter();
     g_autoptr(wm_spatial) index = wm_spatial_new(p.points, COUNT);
     wm_neighbour found[MOST];
-    for (size_t r = 0; r < G_N_ELEMENTS(RADII); r++)
+    int32_t rows[COUNT][MOST];
+    for (size_t r = 0; r < G_N_ELEMENTS(RADII); r++) {
+        wm_spatial_all_neighbours(index, RADII[r], MOST, &rows[0][0]);
         for (int i = 0; i < COUNT; i++) {
             check_nearest(&p, i, -1, RADII[r], found,
                           wm_spatial_nearest(index, p.points[i], RADII[r], MOST, found));
-            check_nearest(&p, i, i, RADII[r], found,
-                          wm_spatial_neighbours(index, i, RADII[r], MOST, found));
+            int32_t count = 0;
+            for (const int32_t *item = rows[i]; count < MOST && *item >= 0; item++)
+                found[count++] =
+                    (wm_neighbour){*item, wm_chord_squared(p.points[i], p.points[*item])};
+            check_nearest(&p, i, i, RADII[r], found, count);
         }
+    }
 }
 
 TEST(a_cover_holds_each_close_pair_once) {
@@ -95,12 +101,10 @@ TEST(a_crowd_at_one_point_has_no_hub_and_one_group) {
     for (int i = 0; i < CROWD; i++)
         points[i] = wm_point_at(48.85, 2.35);
     g_autoptr(wm_spatial) index = wm_spatial_new(points, CROWD);
-    for (int i = 0; i < CROWD; i++) {
-        wm_neighbour found[MOST];
-        assert_int_equal(wm_spatial_neighbours(index, i, 1, MOST, found), MOST);
-        for (int j = 0; j < MOST; j++)
-            assert_true(++chosen[found[j].item] <= 4 * MOST);
-    }
+    g_autofree int32_t *nearest = wm_new(int32_t, (size_t)CROWD * MOST);
+    wm_spatial_all_neighbours(index, 1, MOST, nearest);
+    for (int i = 0; i < CROWD * MOST; i++)
+        assert_true(nearest[i] >= 0 && ++chosen[nearest[i]] <= 4 * MOST);
     g_auto(wm_sparse) parts = {0};
     g_auto(wm_sparse) members = {0};
     assert_true(wm_spatial_cover(index, 1, &parts, &members, NULL));
@@ -112,7 +116,9 @@ TEST(an_empty_index_finds_nothing) {
     g_autoptr(wm_spatial) index = wm_spatial_new(&unknown, 1);
     wm_neighbour found[1];
     assert_int_equal(wm_spatial_nearest(index, wm_point_at(1, 1), INFINITY, 1, found), 0);
-    assert_int_equal(wm_spatial_neighbours(index, 0, INFINITY, 1, found), 0);
+    int32_t neighbour;
+    wm_spatial_all_neighbours(index, INFINITY, 1, &neighbour);
+    assert_int_equal(neighbour, -1);
     assert_true(isnan(wm_metres_between(unknown, wm_point_at(1, 1))));
 }
 

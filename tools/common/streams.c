@@ -45,6 +45,17 @@ bool wm_call_check_output(const wm_call *call, bool binary, GError **error) {
     return trial != NULL;
 }
 
+int wm_call_output_ending(const wm_call *call, const char *endings) {
+    const char *dot = call->output ? strrchr(call->output, '.') : NULL;
+    return dot ? wm_option_word(endings, dot + 1) : -1;
+}
+
+bool wm_call_writes_to(const wm_call *call, const char *path) {
+    g_autofree char *output = g_canonicalize_filename(call->output ?: "-", NULL);
+    g_autofree char *other = g_canonicalize_filename(path, NULL);
+    return g_str_equal(output, other);
+}
+
 bool wm_call_check_input(const wm_call *call, GError **error) {
     return !(g_strv_contains(call->files, "-") && isatty(STDIN_FILENO)) ||
            wm_fail_usage(error, "no input; name a file, or pipe one in");

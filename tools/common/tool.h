@@ -43,6 +43,12 @@ int wm_tool_main(const wm_tool *tool, char **argv);
  * input, or (if binary) to a terminal. */
 bool wm_call_check_output(const wm_call *call, bool binary, GError **error);
 
+/* The position of the ending of -o's name among `endings` such as "tsv|csv", or -1. */
+int wm_call_output_ending(const wm_call *call, const char *endings);
+
+/* Whether the output goes to this path, which need not exist yet; "-" is standard output. */
+bool wm_call_writes_to(const wm_call *call, const char *path);
+
 /* Fails if the input would be a terminal. */
 bool wm_call_check_input(const wm_call *call, GError **error);
 

@@ -5,14 +5,13 @@
 #include "data/segment/stages.h"
 
 static bool check_whole_cascades(const wm_log *log, GError **error) {
-    static const char *const NAMES[] = {"train", "valid", "test"};
     for (int32_t e = 1; e < log->count; e++)
         if (!wm_log_starts_actor(log, e) && log->split[e] != log->split[e - 1]) {
             g_autofree char *name = wm_cell_show(wm_cell_of(log->actors.names.at[log->actor[e]]));
             return wm_fail(error,
                            "cascade %s is in both %s and %s; give each cascade one split, or cut "
                            "them all in time with --split-at",
-                           name, NAMES[log->split[e - 1]], NAMES[log->split[e]]);
+                           name, wm_split_name(log->split[e - 1]), wm_split_name(log->split[e]));
         }
     return true;
 }

@@ -61,7 +61,6 @@ static void note_catalogue(const wm_log *log) {
 }
 
 void wm_summarise_log(const wm_log *log) {
-    static const char *const NAMES[] = {"train", "valid", "test"};
     static const char *const IF_EMPTY[] = {
         "the split leaves no training data, so seqtrain will have nothing to learn from",
         "the split leaves no validation data; seqtrain will hold out some of the training data",
@@ -79,7 +78,7 @@ void wm_summarise_log(const wm_log *log) {
     measure(log, parts);
     for (int split = WM_TRAIN; split <= (log->split ? WM_TEST : WM_TRAIN); split++)
         if (parts[split].events)
-            note_part(log, log->split ? NAMES[split] : "unsplit", &parts[split]);
+            note_part(log, log->split ? wm_split_name(split) : "unsplit", &parts[split]);
         else
             wm_note("%s", IF_EMPTY[split]);
     if (log->split && log->time)

@@ -35,7 +35,6 @@ static void write_fact(int32_t count, const char *what, FILE *file) {
 }
 
 void wm_report_data(const wm_dataset *data, FILE *file) {
-    static const char *const SPLITS[] = {"train", "valid", "test"};
     bool checkins = data->domain == WM_CHECKINS, trips = checkins && data->has_trips;
     const char *events = checkins ? "check-ins" : "events", *items = checkins ? "venues" : "users";
     const char *actors = checkins ? "users" : "cascades";
@@ -64,7 +63,7 @@ void wm_report_data(const wm_dataset *data, FILE *file) {
         extent x = measure_split(data, split);
         if (!x.events)
             continue;
-        wm_sheet_add(&sheet, "%s", data->is_split ? SPLITS[split] : "all");
+        wm_sheet_add(&sheet, "%s", data->is_split ? wm_split_name(split) : "all");
         const int32_t counts[] = {x.events, x.actors, x.items, x.sequences};
         for (int i = 0; i < 3 + trips; i++)
             wm_sheet_add(&sheet, "%d", counts[i]);

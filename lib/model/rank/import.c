@@ -169,12 +169,11 @@ static int32_t place_ties(import *self, const wm_request *request, int32_t q, co
     }
     for (int32_t i = 0; i < count; i++) {
         int32_t class = self->entries.at[ties[i]].class;
-        const int32_t *truth =
-            bsearch(&class, wm_sparse_row(request->truths, q), wm_sparse_length(request->truths, q),
-                    sizeof class, wm_compare_int32);
-        if (truth && wm_request_allows(request, q, class)) {
-            request->truth_score[truth - request->truths.index] = score;
-            request->ahead[truth - request->truths.index] = rivals;
+        int32_t truth = wm_list_find(wm_sparse_row(request->truths, q),
+                                     wm_sparse_length(request->truths, q), class);
+        if (truth >= 0 && wm_request_allows(request, q, class)) {
+            request->truth_score[request->truths.start[q] + truth] = score;
+            request->ahead[request->truths.start[q] + truth] = rivals;
         }
     }
     return rivals;

@@ -6,8 +6,6 @@
 
 enum { LONG_HISTORY = 2048 };
 
-static const char *const DOMAINS[] = {"check-ins", "cascades"};
-
 static bool parse_shard(const char *text, wm_protocol *protocol, GError **error) {
     g_auto(GStrv) parts = g_strsplit(text ? text : "1/1", "/", -1);
     guint64 shard, shards;
@@ -26,7 +24,7 @@ static bool check_model(const wm_job *job, GError **error) {
     const wm_model *model = job->model;
     if (model->domain != job->data.domain)
         return wm_fail(error, "the model was trained on %s, but the dataset holds %s",
-                       DOMAINS[model->domain], DOMAINS[job->data.domain]);
+                       wm_domain_name(model->domain), wm_domain_name(job->data.domain));
     if (options->task >= 0 && options->task != (int)model->task)
         return wm_fail_usage(error, "the model was trained for another task; see seqtrain --task");
     if ((options->known_time || options->at) && !model->known_time)
@@ -50,7 +48,7 @@ static bool check_question(const wm_job *job, GError **error) {
         return wm_fail_usage(error, "the only task on cascades is next");
     if (protocol->task != WM_NEXT && options->kind >= 0)
         return wm_fail_usage(error, "--queries is for the task next, not %s",
-                             wm_protocol_task(protocol));
+                             wm_task_name(protocol->task));
     if (protocol->task == WM_LINK && (options->exclude_seen || options->include_seen))
         return wm_fail_usage(error, "the task link ranks users, so no venue can be excluded");
     if (protocol->task != WM_LINK && options->unknown > 0)
@@ -132,8 +130,8 @@ static void note_unknown_ids(const wm_job *job, int32_t own_items) {
     for (int32_t e = 0; items && e < data->event_count; e++)
         events += data->item[e] >= data->known_items;
     if (items)
-        wm_note("%d of %d %s are unknown to the model (%d of %d events)", items, own_items,
-                checkins ? "venues" : "users", events, data->event_count);
+        wm_note("%d of %d %ss are unknown to the model (%d of %d events)", items, own_items,
+                wm_item_word(data), events, data->event_count);
     for (int32_t a = 0; checkins && !data->anonymous && a < data->actors.count; a++)
         users += data->known_actor[a] < 0;
     if (users)

@@ -12,8 +12,7 @@ static bool keep_named_actors(wm_job *job, GError **error) {
     for (int32_t i = 0; i < names.count; i++) {
         int32_t actor = wm_names_find(job->data.actors, names.at[i]);
         if (actor < 0)
-            return wm_fail(error, "the dataset has no %s '%s'",
-                           job->data.anonymous ? "trip" : wm_protocol_actor(&job->protocol),
+            return wm_fail(error, "the dataset has no %s '%s'", wm_actor_word(&job->data),
                            names.at[i]);
         wanted[actor] = true;
     }

@@ -13,6 +13,7 @@ typedef struct {
     const wm_job *job;
     FILE *file;
     wm_rank_format format;
+    wm_notation notation;
     GString *text, *query_cells;
     bool heading; /* cells give their column's name, so that header and rows cannot disagree */
     bool started;
@@ -27,42 +28,30 @@ typedef struct {
 } answer;
 
 static bool is_json(const table *t) {
-    return t->format == WM_RANK_JSONL || t->format == WM_RANK_GEOJSON;
+    return t->notation == WM_IN_JSON;
 }
 
 /* True if the value should follow. */
-static bool start_cell(const table *t, GString *out, const char *name, bool known) {
-    if (out->len || out != t->query_cells)
-        g_string_append_c(out, t->format == WM_RANK_TSV ? '\t' : ',');
-    if (t->heading) {
+static bool start_cell(const table *t, GString *out, const char *name) {
+    wm_append_cell_start(out, t->notation, name, out == t->query_cells && !out->len);
+    if (t->heading)
         g_string_append(out, name);
-    } else if (is_json(t)) {
-        g_string_append_c(out, '"');
-        g_string_append(out, name);
-        g_string_append(out, known ? "\":" : "\":null");
-    }
-    return known && !t->heading;
+    return !t->heading;
 }
 
 static void text_cell(const table *t, GString *out, const char *name, const char *text) {
-    if (!start_cell(t, out, name, text != NULL))
-        return;
-    if (is_json(t))
-        wm_append_json(out, text);
-    else if (t->format == WM_RANK_CSV)
-        wm_append_csv(out, text);
-    else
-        wm_append_tsv(out, text);
+    if (start_cell(t, out, name))
+        wm_append_text_cell(out, t->notation, text);
 }
 
 static void int_cell(const table *t, GString *out, const char *name, int32_t value) {
-    if (start_cell(t, out, name, true))
+    if (start_cell(t, out, name))
         wm_append_int(out, value);
 }
 
 static void real_cell(const table *t, GString *out, const char *name, double value, int digits) {
-    if (start_cell(t, out, name, isfinite(value)))
-        wm_append_real(out, value, digits);
+    if (start_cell(t, out, name))
+        wm_append_real_cell(out, t->notation, value, digits);
 }
 
 static void trip_cell(const table *t, const wm_query *query) {
@@ -173,7 +162,8 @@ static void collect(table *t, table *part) {
 }
 
 static table part_of(const table *t) {
-    return (table){.job = t->job, .format = t->format, g_string_new(NULL), g_string_new(NULL)};
+    return (table){
+        .job = t->job, .format = t->format, t->notation, g_string_new(NULL), g_string_new(NULL)};
 }
 
 static void write_rows(wm_sink *sink, const wm_request *request) {
@@ -206,6 +196,9 @@ static void close_table(wm_sink *sink, bool whole) {
 wm_sink *wm_table_sink(const wm_job *job, FILE *file) {
     table *t = g_new(table, 1);
     *t = (table){{write_rows, close_table}, job, file, job->options->format};
+    t->notation = t->format == WM_RANK_TSV   ? WM_IN_TSV
+                  : t->format == WM_RANK_CSV ? WM_IN_CSV
+                                             : WM_IN_JSON;
     if (t->format == WM_RANK_GEOJSON)
         fputs("{\"type\":\"FeatureCollection\",\"features\":[", file);
     if (!is_json(t)) {
