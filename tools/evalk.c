@@ -5,7 +5,7 @@ typedef enum { TEXT = WM_AS_TEXT, MARKDOWN, LATEX, TSV, JSON } output_format;
 
 typedef struct {
     wm_eval_options eval;
-    output_format format;
+    int format; /* output_format, or -1 */
     bool json;
     const char *metrics;
 } evalk_options;
@@ -14,15 +14,23 @@ static const wm_option OPTIONS[] = {
     WM_EVAL_OPTIONS(evalk_options),
     {"by", WM_SUBSET, offsetof(evalk_options, eval.by), NULL, "add the figures of each group",
      .values = WM_BREAKDOWN_NAMES},
-    {"format", WM_CHOICE, offsetof(evalk_options, format), "text", "how to print",
+    {"format", WM_CHOICE, offsetof(evalk_options, format), NULL,
+     "how to print (default: the ending of -o, or else text)",
      .values = "text|markdown|latex|tsv|json"},
     {"json", WM_FLAG, offsetof(evalk_options, json), NULL, "the same as --format json"},
     {0},
 };
 
+static output_format choose_format(const wm_call *call, const evalk_options *options) {
+    if (options->json || options->format >= 0)
+        return options->json ? JSON : options->format;
+    int ending = wm_call_output_ending(call, "txt|md|tex|tsv|json");
+    return ending < 0 ? TEXT : ending;
+}
+
 static bool run(wm_call *call, const void *given, GError **error) {
     const evalk_options *options = given;
-    if (options->json && options->format != JSON && wm_settings_find(&call->given, "format"))
+    if (options->json && options->format >= 0 && options->format != JSON)
         return wm_fail_usage(error, "--json and --format contradict each other");
     g_auto(wm_runs) runs = {0};
     if (!wm_call_check_output(call, false, error) || !wm_call_check_input(call, error) ||
@@ -37,13 +45,14 @@ static bool run(wm_call *call, const void *given, GError **error) {
     g_autoptr(wm_output) output = wm_output_open(call->output, error);
     if (!output)
         return false;
-    if (options->json || options->format == JSON)
+    output_format format = choose_format(call, options);
+    if (format == JSON)
         wm_write_json(comparison, output->file);
-    else if (options->format == TSV)
+    else if (format == TSV)
         wm_write_tsv(comparison, output->file);
     else
-        wm_write_summary(comparison, &columns, options->format == TEXT && !options->metrics,
-                         (wm_markup)options->format, output->file);
+        wm_write_summary(comparison, &columns, format == TEXT && !options->metrics,
+                         (wm_markup)format, output->file);
     return wm_output_commit(output, error);
 }
 

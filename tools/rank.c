@@ -1,19 +1,22 @@
 #include "model/rank/rank.h"
+#include "base/progress.h"
 #include "common/tool.h"
 
 #define OPTION(name, kind, field, ...) \
     { name, kind, offsetof(wm_rank_options, field), __VA_ARGS__ }
 
 static const wm_option OPTIONS[] = {
-    OPTION("format", WM_CHOICE, format, "mp",
-           "a ranking for evalk; an answer table; trec_eval's two files; or the queries alone",
+    OPTION("format", WM_CHOICE, format, NULL,
+           "a ranking for evalk; an answer table; trec_eval's two files; or the queries alone "
+           "(default: the ending of -o, or else mp; tsv with --explain, --unknown, --near or "
+           "--category)",
            .values = WM_RANK_FORMAT_NAMES, .unrecorded = true),
     OPTION("split", WM_CHOICE, split, NULL, "the events to ask about (default test)",
            .values = "valid|test"),
     OPTION("queries", WM_CHOICE, kind, NULL,
-           "for the task next: which events (default each, and on unsplit data future)",
+           "for the task next: which events (default each; on unsplit data or with --at, future)",
            .values = WM_QUERY_KIND_NAMES),
-    OPTION("top", WM_INT, top, "100", "answers a query", 1),
+    OPTION("top", WM_INT, top, "100", "answers for each query", 1),
     OPTION("exclude-seen", WM_FLAG, exclude_seen, NULL,
            "offer nothing that the actor has seen (the default for set and for cascades)"),
     OPTION("include-seen", WM_FLAG, include_seen, NULL,
@@ -32,7 +35,8 @@ static const wm_option OPTIONS[] = {
     OPTION("category", WM_TEXTS, categories, NULL,
            "tables: offer only this category; may be repeated", .values = "NAME"),
     OPTION("exclude-category", WM_TEXTS, excluded_categories, NULL,
-           "tables: never offer this category; may be repeated", .values = "NAME"),
+           "tables: never offer this category; may be repeated", .values = "NAME",
+           .unrecorded = true),
     OPTION("min-visitors", WM_INT, min_visitors, "3",
            "tables: offer a venue with fewer visitors only to them", .unrecorded = true),
     OPTION("unknown", WM_REAL, unknown, NULL,
@@ -48,16 +52,45 @@ static const wm_option OPTIONS[] = {
     {0},
 };
 
+/* The first that was given of the NULL-terminated options, or NULL. */
+static const char *first_given(const wm_call *call, const char *const *names) {
+    while (*names && !wm_settings_find(&call->given, *names))
+        names++;
+    return *names;
+}
+
+static const char *const ONLY_FOR_TABLES[] = {"near",    "within",  "category",
+                                              "unknown", "explain", NULL};
+static const char *const FOR_PRIVACY[] = {"exclude-category", "min-visitors", NULL};
+
+static wm_rank_format choose_format(const wm_call *call) {
+    int ending = wm_call_output_ending(call, WM_RANK_FORMAT_NAMES);
+    if (ending >= 0)
+        return ending;
+    return wm_call_writes_to(call, "-") && first_given(call, ONLY_FOR_TABLES) ? WM_RANK_TSV
+                                                                              : WM_RANK_MP;
+}
+
+/* One set of privacy options may serve both the table and the ranking of a job. */
+static bool check_filters(const wm_call *call, wm_rank_format format, GError **error) {
+    if (wm_rank_is_table(format))
+        return true;
+    const char *privacy = first_given(call, FOR_PRIVACY);
+    const char *refused = first_given(call, ONLY_FOR_TABLES)
+                              ?: format == WM_RANK_MP ? NULL
+                                                      : privacy;
+    if (refused)
+        return wm_fail_usage(error,
+                             "--%s is for answer tables (--format tsv, csv, jsonl or geojson); "
+                             "what is scored is never filtered",
+                             refused);
+    if (privacy)
+        wm_note("--%s is for answer tables; this ranking is for scoring, and is not filtered",
+                privacy);
+    return true;
+}
+
 static bool check_options(const wm_call *call, const wm_rank_options *options, GError **error) {
-    static const char *const FOR_TABLES[] = {
-        "near", "within", "category", "exclude-category", "min-visitors", "unknown", "explain"};
-    bool table = wm_rank_is_table(options->format);
-    for (size_t i = 0; i < G_N_ELEMENTS(FOR_TABLES) && !table; i++)
-        if (wm_settings_find(&call->given, FOR_TABLES[i]))
-            return wm_fail_usage(error,
-                                 "--%s is for answer tables (--format tsv, csv, jsonl or geojson); "
-                                 "what is scored is never filtered",
-                                 FOR_TABLES[i]);
     if (!options->near != !wm_settings_find(&call->given, "within"))
         return wm_fail_usage(error, "--near and --within go together");
     if (options->exclude_seen && options->include_seen)
@@ -73,8 +106,10 @@ static bool check_options(const wm_call *call, const wm_rank_options *options, G
 }
 
 static bool run(wm_call *call, const void *given, GError **error) {
-    const wm_rank_options *options = given;
-    if (!check_options(call, options, error) ||
+    wm_rank_options settled = *(const wm_rank_options *)given, *options = &settled;
+    if (!wm_settings_find(&call->given, "format"))
+        settled.format = choose_format(call);
+    if (!check_filters(call, options->format, error) || !check_options(call, options, error) ||
         !wm_call_check_output(call, options->format == WM_RANK_MP, error))
         return false;
     const wm_backend *backend = wm_backend_open(call->device, error);

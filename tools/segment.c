@@ -74,6 +74,17 @@ static const wm_option OPTIONS[] = {
     {0},
 };
 
+/* As with any option the last would win, and the other's rows be lost without a word. */
+static bool check_single_tables(const wm_call *call, GError **error) {
+    for (const char *const *name = (const char *[]){"venues", "friends", "follows", NULL}; *name;
+         name++) {
+        const wm_setting *setting = wm_settings_find(&call->given, *name);
+        if (setting && setting->values->len > 1)
+            return wm_fail_usage(error, "--%s takes one table; join them first", *name);
+    }
+    return true;
+}
+
 static bool run(wm_call *call, const void *given, GError **error) {
     wm_segment_options options = *(const wm_segment_options *)given;
     options.seed = call->seed;
@@ -82,7 +93,8 @@ static bool run(wm_call *call, const void *given, GError **error) {
     if (by_split && g_str_equal(call->files[0], "-") && !call->files[1])
         call->files++;
     g_autoptr(wm_section) dataset = wm_call_section(call, WM_DATASET);
-    return wm_call_check_input(call, error) && wm_call_check_output(call, true, error) &&
+    return check_single_tables(call, error) && wm_call_check_input(call, error) &&
+           wm_call_check_output(call, true, error) &&
            wm_segment(call->files, &options, dataset, error) && wm_call_write(call, dataset, error);
 }
 

@@ -10,7 +10,12 @@
 typedef enum { WM_NO_LAYOUT = -1, WM_TSMC, WM_SNAP, WM_CASCADE_LINES } wm_layout;
 #define WM_LAYOUT_NAMES "tsmc|snap|cascade-lines"
 
-typedef enum { WM_BY_DEFAULT = -1, WM_BY_USER, WM_BY_TIME, WM_BY_RANDOM } wm_split_order;
+typedef enum {
+    WM_SPLIT_BY_DEFAULT = -1,
+    WM_SPLIT_BY_USER,
+    WM_SPLIT_BY_TIME,
+    WM_SPLIT_BY_RANDOM
+} wm_split_order;
 #define WM_SPLIT_ORDER_NAMES "user|time|random"
 
 typedef enum { WM_ZONELESS_DEFAULT = -1, WM_ZONELESS_UTC, WM_ZONELESS_LOCAL } wm_zoneless;
@@ -39,7 +44,7 @@ typedef struct {
 
 #define WM_SEGMENT_DEFAULTS                                                   \
     .layout = WM_NO_LAYOUT, .separator = -1, .zoneless = WM_ZONELESS_DEFAULT, \
-    .split_by = WM_BY_DEFAULT
+    .split_by = WM_SPLIT_BY_DEFAULT
 
 /* Fills an empty dataset section, and records there how it cut and split. `paths` ends with NULL,
  * and is empty if the options name files by split. */

@@ -184,7 +184,8 @@ bool wm_cooccurrence_embed(const wm_backend *backend, const wm_dataset *data,
     int32_t items = data->items.names.count, parts = __builtin_popcount(chosen);
     if (options->dim < parts)
         return wm_fail_usage(error, "--dim must be at least %d, one for each matrix", parts);
-    int32_t dim = MAX(wm_clamp_dim(data, options->dim), parts), share = dim / parts;
+    int32_t clamped = wm_clamp_dim(data, options->dim);
+    int32_t dim = MAX(clamped, parts), share = dim / parts;
     wm_matrix vectors = {wm_put_embedding(embedding, data, dim), items, dim, dim};
 
     /* The first matrix takes the columns that do not divide evenly. */

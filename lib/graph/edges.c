@@ -124,8 +124,8 @@ static void note_size(const wm_dataset *data, wm_sparse edges) {
     for (int32_t v = 0; v < edges.rows; v++)
         alone += !joined[v] && !wm_sparse_length(edges, v);
     bool checkins = data->domain == WM_CHECKINS;
-    wm_note("%d %s edges among %d %s, of which %d have none", checkins ? count / 2 : count,
-            checkins ? "undirected" : "directed", edges.rows, checkins ? "venues" : "users", alone);
+    wm_note("%d %s edges among %d %ss, of which %d have none", checkins ? count / 2 : count,
+            checkins ? "undirected" : "directed", edges.rows, wm_item_word(data), alone);
 }
 
 bool wm_graph_build(const wm_dataset *data, const wm_graph_options *options, wm_section *graph,

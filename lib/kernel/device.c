@@ -82,7 +82,8 @@ void *wm_device_alloc(const wm_backend *backend, size_t bytes) {
         return memory;
     const char *failure = backend->failure(); /* a device that has failed refuses everything */
     wm_out_of(g_str_has_prefix(backend->name, "cpu") ? "memory" : "GPU memory", bytes,
-              failure ? failure : "lower --batch or --dim, or run where there is more");
+              failure ? failure
+                      : "lower --batch or --dim (in rank, --top), or run where there is more");
 }
 
 void *wm_device_copy(const wm_backend *backend, const void *host, size_t bytes) {

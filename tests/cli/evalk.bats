@@ -127,3 +127,12 @@ setup() {
     refuses 2 "-k names 5 twice" evalk -k 5,5 markov-ranking.mp
     refuses 2 "at least 1" evalk -k 0 markov-ranking.mp
 }
+
+@test "evalk: the name of the output chooses the format, unless an option does" {
+    rank -q -o ranking.mp worked.mp worked-model.mp
+    for pair in json=json tsv=tsv md=markdown tex=latex log=text; do
+        evalk -o "out.${pair%=*}" ranking.mp
+        evalk --format "${pair#*=}" ranking.mp | cmp - "out.${pair%=*}"
+    done
+    evalk --json -o named.tsv ranking.mp && cmp named.tsv out.json
+}

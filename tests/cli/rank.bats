@@ -34,6 +34,14 @@ setup() {
     rank --task set --format qrels worked.mp 2>&1 | grep 'skipped 2 of 3 users'
 }
 
+@test "rank: for set, a user with no test event is in the table, and counted when skipped" {
+    { cat worked.csv && echo dee,park,1700000000,,,,train; } | segment -q -o more.mp
+    seqtrain -q --model popular --task set -o more-model.mp more.mp
+    rank -q --top 1 --format jsonl --user dee more.mp more-model.mp | jq -e '.venue == "cafe"'
+    rank more.mp more-model.mp 2>notes | evalk --json | jq -e '.queries == 1'
+    grep 'skipped 3 of 4 users' notes
+}
+
 @test "rank: a table offers a home to nobody but its own visitor" {
     [[ $(answers ann) == "park cafe bar gym home" ]]
     [[ $(answers bob) == "park cafe bar gym" ]]
@@ -51,7 +59,34 @@ setup() {
         rank --format tsv --exclude-category home worked.mp worked-model.mp
     refuses 2 "LAT,LON" rank --format tsv --near 140,2 --within 1km worked.mp worked-model.mp
     refuses 2 "go together" rank --format tsv --near 40,2 worked.mp worked-model.mp
-    refuses 2 "never filtered" rank --category Food worked.mp worked-model.mp
+    refuses 1 "is it 'Home'?" rank --category home worked.mp worked-model.mp
+    refuses 1 "no venue lies within 1000m" rank --near 10,10 --within 1km worked.mp worked-model.mp
+}
+
+@test "rank: what is scored is never filtered" {
+    refuses 2 "never filtered" rank --category Food --format mp worked.mp worked-model.mp
+    refuses 2 "never filtered" rank --category Food -o ranking worked.mp worked-model.mp
+    refuses 2 "never filtered" rank --min-visitors 5 --format trec worked.mp worked-model.mp
+    rank --min-visitors 5 --exclude-category Food worked.mp worked-model.mp 2>notes |
+        cmp - <(rank worked.mp worked-model.mp)
+    grep 'is not filtered' notes
+}
+
+@test "rank: the name of the output, or an option for tables, chooses the format" {
+    for format in csv geojson trec mp; do
+        rank -q -o out.$format worked.mp worked-model.mp
+        rank -q --format $format worked.mp worked-model.mp | cmp - out.$format
+    done
+    rank -q --format mp -o named.csv worked.mp worked-model.mp && cmp named.csv out.mp
+    rank -q --category Food worked.mp worked-model.mp |
+        cmp - <(rank -q --category Food --format tsv worked.mp worked-model.mp)
+}
+
+@test "rank: with no queries, it says which others there are" {
+    segment -q --window 1s -o single.mp worked.csv
+    refuses 1 "--queries first" rank single.mp worked-model.mp
+    rank -q --queries first single.mp worked-model.mp | evalk --json | jq -e '.queries == 6'
+    refuses 1 "--split none" rank --split valid worked.mp link.mp
 }
 
 @test "rank: the table formats agree" {
@@ -94,10 +129,25 @@ setup() {
     [[ $(rank -q --unknown 1 --format tsv link.mp trips.mp | grep -c 'nobody known') == 2 ]]
 }
 
+@test "rank: a blank user column makes trips unsigned, but not one that is filled further down" {
+    printf 'user,trip,venue\n,a,park\n,b,gym\n' | segment -q --split none |
+        cmp - <(printf 'trip,venue\na,park\nb,gym\n' | segment -q --split none)
+    { echo user,trip,venue && seq -f ',%g,park' 5000 && echo ann,1,gym; } >mixed.csv
+    refuses 1 "line 5002, column 1" segment --split none mixed.csv
+}
+
+@test "rank: a saved model is scored on the whole of a new table" {
+    segment -q --split 0,0,100 log.csv | rank -q worked-model.mp - | evalk --json >out
+    rank -q --queries each --format qrels <(segment -q --split none log.csv) | wc -l >count
+    [[ $(figure queries <out) == $(<count) ]]
+}
+
 @test "rank: --at gives future queries their time" {
     ask() { rank -q --queries future --known-time --format queries --user ann "$@" worked.mp; }
     [[ $(ask --at 2024-01-01T00:00:00Z | figure time) == 1704067200 ]]
     refuses 1 "before the last event of user 'ann'" ask --at 2020-01-01T00:00:00Z
+    rank -q --known-time --format queries --user ann --at 2024-01-01 worked.mp |
+        cmp - <(ask --at 2024-01-01)
     refuses 2 "--at" ask --at soon
     refuses 2 "seqtrain --known-time" rank --queries future --at 2024-01-01 worked.mp worked-model.mp
     awk -F, -v OFS=, '{ print $0, NR == 1 ? "offset" : 120 }' worked.csv | segment -q -o worked.mp

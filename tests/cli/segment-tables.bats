@@ -176,3 +176,8 @@ bad() {
         echo short | cat noted.csv - | refuses 1 'line 120002,' segment --threads "$threads"
     done
 }
+
+@test "segment: a dataset is not mistaken for a table" {
+    printf 'user,venue\nann,park\n' | segment -q -o data.mp
+    refuses 1 'this is a Waymark stream' segment data.mp
+}

@@ -108,7 +108,8 @@ notes() {
 @test "options that cannot apply are refused" {
     for options in '--window 1h --gap 1h' '--split 70,20' '--split 80,20,20' '--window 6' \
         '--split none --split-by time' '--split-at 2012-02-01,2012-01-01' '--split-at 1/2/2012,2013' \
-        '--split 80,0,20 --test x' '--train x y' '--friends x --follows y' --no-header; do
+        '--split 80,0,20 --test x' '--train x y' '--friends x --follows y' --no-header \
+        '--friends x --friends y'; do
         read -ra words <<<"$options"
         refuses 2 segment: segment "${words[@]}" </dev/null
     done

@@ -35,7 +35,7 @@ static wm_segment_options options_of(const uint8_t *bits, const char *side_table
 
     options.split = dividing == 1 ? "none" : NULL;
     options.split_at = dividing == 2 ? "2012-04-04,2012-04-14" : NULL;
-    options.split_by = dividing >= 5 ? (wm_split_order)(dividing - 5) : WM_BY_DEFAULT;
+    options.split_by = dividing >= 5 ? (wm_split_order)(dividing - 5) : WM_SPLIT_BY_DEFAULT;
     options.gap = bits[1] & 8 ? 3600 : 0;
     options.grid = bits[1] & 16 ? 500 : 0;
     options.round_time = bits[1] & 32 ? 86400 : 0;

@@ -169,14 +169,14 @@ static void check_shares(const wm_dataset *data, int32_t actor, bool in_time_ord
 
 TEST(splits_keep_their_shares_and_order_and_ignore_items) {
     for (int seed = 0; seed < SEEDS; seed++)
-        for (wm_split_order order = WM_BY_USER; order <= WM_BY_RANDOM; order++) {
+        for (wm_split_order order = WM_SPLIT_BY_USER; order <= WM_SPLIT_BY_RANDOM; order++) {
             wm_segment_options options = {WM_SEGMENT_DEFAULTS, .seed = seed};
             options.split_by = order;
             g_auto(wm_test_dataset) data = segment_random(seed, &options);
-            if (order == WM_BY_TIME)
+            if (order == WM_SPLIT_BY_TIME)
                 check_shares(&data, -1, true);
-            for (int32_t a = 0; order != WM_BY_TIME && a < data.actors.count; a++)
-                check_shares(&data, a, order == WM_BY_USER);
+            for (int32_t a = 0; order != WM_SPLIT_BY_TIME && a < data.actors.count; a++)
+                check_shares(&data, a, order == WM_SPLIT_BY_USER);
             g_autofree char *other_items = random_log(seed, 0, -1);
             g_auto(wm_test_dataset) other = wm_test_segment(other_items, &options);
             assert_memory_equal(data.split, other.split, ROWS);

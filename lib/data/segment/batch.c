@@ -52,6 +52,10 @@ static const char *take_row(void *context, const wm_table_row *row, int *column)
     wm_keyed_name names[NAME_KINDS];
     event_values values = {.offset = WM_EMPTY_OFFSET, .split = (uint8_t)loading->split};
     const char *problem = NULL;
+    if (columns->blank_user >= 0 && row->cells[columns->blank_user].length) {
+        *column = columns->blank_user;
+        return "is a user, but the first rows have none; --columns user=none ignores the column";
+    }
     for (int kind = 0; !problem && kind < NAME_KINDS; kind++)
         problem = wm_field_name(row, events->name_column[kind], kind <= TRIP, &names[kind], column);
     if (!problem && at[WM_ROLE_TIME] >= 0)

@@ -164,6 +164,19 @@ static bool need_places(wm_choice *choice, const wm_segment_options *options, GE
     return need_whole_position(choice, false, error);
 }
 
+/* An export of unsigned trips often keeps its user column. Returns that column, or -1. */
+static int drop_blank_user(wm_choice *choice, const wm_plan *plan) {
+    wm_column_fit user = choice->fit[WM_ROLE_USER];
+    if (!plan->unsplit || user.column < 0 || user.rival >= 0 ||
+        !wm_choice_has(choice, WM_ROLE_TRIP))
+        return -1;
+    for (guint r = 0; r < choice->table->sample->len; r++)
+        if (*((char **)choice->table->sample->pdata[r])[user.column])
+            return -1;
+    wm_choice_drop(choice, WM_ROLE_USER);
+    return user.column;
+}
+
 static bool need_user(const wm_choice *choice, const wm_plan *plan, GError **error) {
     if (wm_choice_has(choice, WM_ROLE_USER) || !wm_choice_has(choice, WM_ROLE_TRIP))
         return wm_choice_need(choice, WM_ROLE_USER, error);
@@ -224,6 +237,7 @@ wm_table *wm_open_log_table(const char *path, const wm_plan *plan, wm_columns *c
         (!wm_choice_has(&choice, WM_ROLE_CASCADE) && !need_places(&choice, plan->options, error)) ||
         !settle_times(&choice, error))
         return NULL;
+    columns->blank_user = drop_blank_user(&choice, plan);
     if (!plan->reads_trips && wm_choice_has(&choice, WM_ROLE_USER))
         wm_choice_drop(&choice, WM_ROLE_TRIP);
     if (!plan->reads_splits)

@@ -23,6 +23,7 @@ extern const wm_role WM_ROLE_LIST[WM_ROLES + 1];
 
 typedef struct {
     int at[WM_ROLES]; /* from 0, or -1 */
+    int blank_user;   /* a user column that is taken to be empty throughout, or -1 */
 } wm_columns;
 
 /* A log is of cascades exactly if it is given a cascade column. */

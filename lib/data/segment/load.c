@@ -51,7 +51,7 @@ static bool check_options_apply(const wm_segment_options *options, const wm_colu
 static bool load_table(wm_loading *loading, const char *path, bool is_first, GError **error) {
     const wm_plan *plan = loading->plan;
     wm_log *log = loading->log;
-    wm_columns columns;
+    wm_columns columns = {.blank_user = -1};
     bool in_lines = plan->options->layout == WM_CASCADE_LINES;
     g_autoptr(wm_table) table =
         (in_lines ? open_cascade_lines : wm_open_log_table)(path, plan, &columns, error);

@@ -6,7 +6,7 @@ static bool parse_shares(const char *text, double *shares, GError **error) {
     for (int i = 0; sound && i < 3; i++)
         sound = wm_cell_number(wm_cell_of(g_strstrip(parts[i])), &shares[i]) && shares[i] >= 0;
     double total = shares[WM_TRAIN] + shares[WM_VALID] + shares[WM_TEST];
-    if (!sound || !shares[WM_TRAIN] || (fabs(total - 100) > 1e-6 && fabs(total - 1) > 1e-8))
+    if (!sound || (fabs(total - 100) > 1e-6 && fabs(total - 1) > 1e-8))
         return wm_fail_usage(error,
                              "--split takes none, or shares for train, valid and test that add up "
                              "to 100, such as 70,10,20, not '%s'",
@@ -32,7 +32,7 @@ static bool parse_dates(const char *text, GTimeZone *zone, double *dates, GError
 
 static bool check_conflicts(const wm_segment_options *options, bool has_paths, bool unsplit,
                             GError **error) {
-    bool by_shares = options->split || options->split_by != WM_BY_DEFAULT;
+    bool by_shares = options->split || options->split_by != WM_SPLIT_BY_DEFAULT;
     bool by_files = options->files[WM_TRAIN].count || options->files[WM_VALID].count ||
                     options->files[WM_TEST].count;
     const struct {
@@ -44,7 +44,8 @@ static bool check_conflicts(const wm_segment_options *options, bool has_paths, b
         {by_shares + by_files + (options->split_at != NULL) > 1,
          "give only one way to split: --split with --split-by, --split-at, or --train with --valid "
          "and --test"},
-        {unsplit && options->split_by != WM_BY_DEFAULT, "--split none leaves --split-by no work"},
+        {unsplit && options->split_by != WM_SPLIT_BY_DEFAULT,
+         "--split none leaves --split-by no work"},
         {by_files && has_paths, "with --train, --valid or --test, name every table by one of them"},
         {options->no_header && !options->columns.count && options->layout == WM_NO_LAYOUT,
          "--no-header needs --columns with numbers, such as user=1,venue=2,time=3"},
@@ -65,7 +66,7 @@ bool wm_plan_make(const wm_segment_options *options, bool has_paths, wm_plan *pl
         .unsplit = !g_strcmp0(options->split, "none"),
         .reads_trips = !options->window && !options->gap,
         .reads_splits = has_paths && !options->split && !options->split_at &&
-                        options->split_by == WM_BY_DEFAULT,
+                        options->split_by == WM_SPLIT_BY_DEFAULT,
     };
     return check_conflicts(options, has_paths, plan->unsplit, error) &&
            wm_time_format_parse(options->time_format, &plan->time_format, error) &&

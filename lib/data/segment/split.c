@@ -26,8 +26,8 @@ bool wm_take_given_split(const wm_plan *plan, wm_log *log, GError **error) {
 }
 
 wm_split_order wm_split_order_of(const wm_plan *plan, const wm_log *log) {
-    wm_split_order order = MAX(plan->options->split_by, WM_BY_USER);
-    return order == WM_BY_USER && log->domain == WM_CASCADES ? WM_BY_TIME : order;
+    wm_split_order order = MAX(plan->options->split_by, WM_SPLIT_BY_USER);
+    return order == WM_SPLIT_BY_USER && log->domain == WM_CASCADES ? WM_SPLIT_BY_TIME : order;
 }
 
 static int32_t share_of(int32_t count, double share) {
@@ -52,7 +52,7 @@ static void sort_by_start(const wm_log *log, const int32_t *first, int32_t *unit
 void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
     wm_split_order order = wm_split_order_of(plan, log);
     bool by_event = log->domain == WM_CHECKINS && !log->has_trips;
-    bool within_users = log->domain == WM_CHECKINS && order != WM_BY_TIME;
+    bool within_users = log->domain == WM_CHECKINS && order != WM_SPLIT_BY_TIME;
     int32_t count = by_event ? log->count : log->sequence_count;
     const int32_t *unit_of = by_event ? NULL : log->sequence;
 
@@ -63,7 +63,7 @@ void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
             units[next] = next;
             first[next++] = e;
         }
-    if (order == WM_BY_TIME)
+    if (order == WM_SPLIT_BY_TIME)
         sort_by_start(log, first, units, count);
 
     g_autofree uint8_t *split = wm_new(uint8_t, count);
@@ -72,7 +72,7 @@ void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
         end = within_users ? start : count;
         while (end < count && log->actor[first[end]] == log->actor[first[start]])
             end++;
-        if (order == WM_BY_RANDOM)
+        if (order == WM_SPLIT_BY_RANDOM)
             wm_shuffle(&random, units + start, end - start);
         deal(plan->shares, units + start, end - start, split);
     }

@@ -101,6 +101,8 @@ static bool begins_with(const wm_bytes *text, const char *mark) {
 static bool check_start(wm_bytes *text, GError **error) {
     if (begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff"))
         return wm_fail(error, "the text is UTF-16; give --encoding UTF-16");
+    if (begins_with(text, "\x93\xa7waymark"))
+        return wm_fail(error, "this is a Waymark stream, not a table; mpcat exports one from it");
     if (memchr(text->at, '\0', MIN(text->count, SIGNATURE_BYTES)))
         return wm_fail(error, "this is not plain text; save a workbook as CSV, unpack an archive, "
                               "or for UTF-16 give --encoding UTF-16LE or UTF-16BE");

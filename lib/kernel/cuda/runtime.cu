@@ -25,7 +25,8 @@ bool gpu_fail(const char *format, ...) {
 
 bool gpu_check(cudaError_t status) {
     if (status == cudaErrorMemoryAllocation)
-        gpu_fail("out of GPU memory; lower --batch or --dim, or run where there is more");
+        gpu_fail("out of GPU memory; lower --batch or --dim (in rank, --top), or run where there "
+                 "is more");
     else if (status != cudaSuccess)
         gpu_fail("the GPU failed (%s); --device cpu does without it", cudaGetErrorString(status));
     return !failure[0];

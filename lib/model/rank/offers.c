@@ -26,7 +26,18 @@ static bool keep_near(const wm_job *job, uint8_t *wanted, GError **error) {
         wanted[i] &= wm_has_position(items, i) &&
                      wm_metres_between(centre, wm_point_at(items->lat[i], items->lon[i])) <=
                          job->options->within;
-    return true;
+    return memchr(wanted, 1, items->names.count) ||
+           wm_fail(error, "no venue lies within %gm of latitude and longitude %s",
+                   job->options->within, job->options->near);
+}
+
+static bool fail_category(wm_names categories, const char *name, GError **error) {
+    for (int32_t c = 0; c < categories.count; c++)
+        if (!g_ascii_strncasecmp(categories.at[c], name, strlen(name)))
+            return wm_fail(error, "no venue is of the category '%s'; is it '%s'?", name,
+                           categories.at[c]);
+    return wm_fail(error, "no venue is of the category '%s'%s", name,
+                   strchr(name, ',') ? "; repeat the option for each" : "");
 }
 
 /* A misspelt name is an error, since it would otherwise let through what it was meant to hide. */
@@ -42,7 +53,7 @@ static bool sift_categories(const wm_catalogue *items, wm_texts names, bool keep
         while (c < items->categories.count && !g_str_equal(items->categories.at[c], names.at[i]))
             c++;
         if (c == items->categories.count)
-            return wm_fail(error, "no venue is of the category '%s'", names.at[i]);
+            return fail_category(items->categories, names.at[i], error);
         named[c] = true;
     }
     for (int32_t i = 0; i < items->names.count; i++)
@@ -96,7 +107,8 @@ bool wm_job_choose_offers(wm_job *job, GError **error) {
         !sift_categories(items, options->excluded_categories, false, wanted, error))
         return false;
     if (!memchr(wanted, 1, items->names.count))
-        return wm_fail(error, "no venue is both of the place and of the categories asked for");
+        return wm_fail(error, "no venue is left by the options on %scategories",
+                       options->near ? "place and " : "");
     withhold_private(job);
     return true;
 }

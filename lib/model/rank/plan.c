@@ -71,7 +71,8 @@ static void settle_question(wm_job *job, const wm_model *model) {
     protocol->domain = job->data.domain;
     if (protocol->task == WM_NEXT && options->kind >= 0)
         protocol->kind = options->kind;
-    else if (protocol->task == WM_NEXT && !job->data.is_split)
+    else if (protocol->task == WM_NEXT &&
+             (!job->data.is_split || (options->at && options->split < 0)))
         protocol->kind = WM_FUTURE;
     if (job->data.is_split && protocol->kind != WM_FUTURE)
         protocol->split = options->split == 0 ? WM_VALID : WM_TEST;
@@ -140,10 +141,10 @@ static void note_unknown_ids(const wm_job *job, int32_t own_items) {
 
 static void note_risks(const wm_job *job) {
     const wm_protocol *protocol = &job->protocol;
-    if (protocol->known_time && !job->options->at && protocol->kind == WM_FUTURE)
-        wm_note("the model expects each query's time; --at gives it");
-    else if (protocol->known_time && !job->data.time)
+    if (protocol->known_time && !job->data.time)
         wm_note("the model expects each query's time, but the dataset has no times");
+    else if (protocol->known_time && !job->options->at && protocol->kind == WM_FUTURE)
+        wm_note("the model expects each query's time; --at gives it");
     if (protocol->trained && protocol->split != WM_TRAIN)
         wm_note("the model was trained on %d of the %s events", protocol->trained,
                 wm_protocol_split(protocol));

@@ -12,8 +12,8 @@ static bool keep_named_actors(wm_job *job, GError **error) {
     for (int32_t i = 0; i < names.count; i++) {
         int32_t actor = wm_names_find(job->data.actors, names.at[i]);
         if (actor < 0)
-            return wm_fail(error, "the dataset has no %s '%s'", wm_actor_word(&job->data),
-                           names.at[i]);
+            return wm_fail(error, "the dataset has no %s '%s'%s", wm_actor_word(&job->data),
+                           names.at[i], strchr(names.at[i], ',') ? "; repeat --user for each" : "");
         wanted[actor] = true;
     }
     size_t kept = 0;
@@ -53,18 +53,39 @@ static void keep_shard(wm_queries *queries, const wm_protocol *protocol) {
     memmove(queries->at, queries->at + first, queries->count * sizeof *queries->at);
 }
 
+static bool has_events_to_ask_about(const wm_job *job) {
+    return memchr(job->data.split, (int)job->protocol.split, job->data.event_count) != NULL;
+}
+
+static const char *advise_on_no_queries(const wm_job *job) {
+    const wm_protocol *protocol = &job->protocol;
+    const wm_dataset *data = &job->data;
+    if (protocol->task != WM_NEXT)
+        return "; to ask about all of a table, give segment --split none";
+    if (!data->has_trips && protocol->kind == WM_FIRST)
+        return "; --queries first is for trips, which this dataset lacks";
+    if (data->has_trips && protocol->kind != WM_FIRST && !protocol->some_actors &&
+        has_events_to_ask_about(job))
+        return ", since each of those trips is a single event; --queries first asks about a "
+               "trip's first event, and --queries future about what comes after the data";
+    return "; --queries future asks what comes after the data";
+}
+
 bool wm_job_choose_queries(wm_job *job, GError **error) {
     const wm_protocol *protocol = &job->protocol;
-    job->queries = wm_queries_of(&job->data, protocol->task, protocol->split, protocol->kind,
-                                 protocol->known_time);
+    /* A user with no event in the split still gets a table's answers, and is counted as skipped
+     * where truths are needed. A set query has the form of a future one. */
+    bool everyone = protocol->task == WM_SET && has_events_to_ask_about(job);
+    job->queries = everyone ? wm_queries_of(&job->data, WM_NEXT, protocol->split, WM_FUTURE, false)
+                            : wm_queries_of(&job->data, protocol->task, protocol->split,
+                                            protocol->kind, protocol->known_time);
     if (protocol->some_actors && !keep_named_actors(job, error))
         return false;
     if (!job->queries.count)
-        return wm_fail(error, "there are no %s queries%s%s",
+        return wm_fail(error, "there are no %s queries %s%s",
                        protocol->split == WM_TRAIN ? "such" : wm_protocol_split(protocol),
-                       protocol->some_actors ? " for those given by --user" : " in the dataset",
-                       protocol->task == WM_NEXT ? "; --queries future asks what comes after it"
-                                                 : "");
+                       protocol->some_actors ? "for those given by --user" : "in the dataset",
+                       advise_on_no_queries(job));
     if (job->options->at && !set_times(job, error))
         return false;
     keep_shard(&job->queries, protocol);

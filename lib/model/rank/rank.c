@@ -78,7 +78,7 @@ static bool answer_all(const wm_job *job, source *from, wm_sink *sink, wm_output
         wm_progress("ranking", (int64_t)done, (int64_t)total);
     }
     if (skipped == total && job->protocol.shards == 1)
-        return wm_fail(error, "there are no %s queries: every venue in them was seen in training",
+        return wm_fail(error, "there are no %s queries: no user has a new venue to find",
                        wm_protocol_split(&job->protocol));
     if (skipped)
         wm_note("skipped %zu of %zu users, who have no new venue to find", skipped, total);
