@@ -67,8 +67,8 @@ static wm_rank_format choose_format(const wm_call *call) {
     int ending = wm_call_output_ending(call, WM_RANK_FORMAT_NAMES);
     if (ending >= 0)
         return ending;
-    return wm_call_writes_to(call, "-") && first_given(call, ONLY_FOR_TABLES) ? WM_RANK_TSV
-                                                                              : WM_RANK_MP;
+    bool wants_table = wm_call_writes_to(call, "-") && first_given(call, ONLY_FOR_TABLES);
+    return wants_table ? WM_RANK_TSV : WM_RANK_MP;
 }
 
 /* One set of privacy options may serve both the table and the ranking of a job. */
@@ -76,9 +76,9 @@ static bool check_filters(const wm_call *call, wm_rank_format format, GError **e
     if (wm_rank_is_table(format))
         return true;
     const char *privacy = first_given(call, FOR_PRIVACY);
-    const char *refused = first_given(call, ONLY_FOR_TABLES)
-                              ?: format == WM_RANK_MP ? NULL
-                                                      : privacy;
+    const char *refused = first_given(call, ONLY_FOR_TABLES);
+    if (!refused && format != WM_RANK_MP)
+        refused = privacy;
     if (refused)
         return wm_fail_usage(error,
                              "--%s is for answer tables (--format tsv, csv, jsonl or geojson); "

@@ -177,7 +177,11 @@ bad() {
     done
 }
 
-@test "segment: a dataset is not mistaken for a table" {
+@test "a dataset is not mistaken for a table" {
     printf 'user,venue\nann,park\n' | segment -q -o data.mp
     refuses 1 'this is a Waymark stream' segment data.mp
+}
+
+@test "a layout that does not fit is named as the cause" {
+    printf '1,2,3\n' | refuses 1 'mend --layout' segment --layout snap
 }

@@ -65,7 +65,8 @@ static bool fit_assigned(wm_choice *choice, wm_role_number role, GError **error)
     fit->tier = -1;
     return fit->column >= 0 ||
            wm_table_ask(choice->table, error, "there is no column '%s' to be the %s; mend %s",
-                        given, WM_ROLE_LIST[role].name, choice->option);
+                        given, WM_ROLE_LIST[role].name,
+                        choice->by_layout ? "--layout" : choice->option);
 }
 
 /* Among the columns that the user left free. */

@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *option;    /* "--columns" */
+    bool by_layout;        /* --layout made the assignments */
     char *given[WM_ROLES]; /* a heading, a number or "none"; NULL if not assigned */
     wm_table *table;
     wm_column_fit fit[WM_ROLES]; /* the tier of an assigned column is -1 */

@@ -214,6 +214,7 @@ static bool open_log(wm_choice *choice, const char *path, const wm_plan *plan, G
     wm_table_format format =
         wm_plan_table_format(plan, WM_ROLE_LIST, headed ? WM_WITH_HEADER : WM_MAYBE_HEADER);
     format.separator = options->separator < 0 ? 0 : WM_SEPARATORS[options->separator];
+    choice->by_layout = options->layout != WM_NO_LAYOUT && !options->columns.count;
     if ((options->layout != WM_NO_LAYOUT &&
          !wm_choice_assign(choice, LAYOUTS[options->layout], error)) ||
         !assign_all(choice, options->columns, error) ||
