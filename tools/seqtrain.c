@@ -53,14 +53,8 @@ static bool check_models_options(const wm_call *call, const wm_model_type *type,
     return true;
 }
 
-static bool is_same_path(const char *a, const char *b) {
-    g_autofree char *full_a = g_canonicalize_filename(a, NULL);
-    g_autofree char *full_b = g_canonicalize_filename(b, NULL);
-    return g_str_equal(full_a, full_b);
-}
-
 static bool check_checkpoint(const wm_call *call, const char *path, GError **error) {
-    if (path && (g_str_equal(path, "-") || (call->output && is_same_path(path, call->output))))
+    if (path && (g_str_equal(path, "-") || wm_call_writes_to(call, path)))
         return wm_fail_usage(error, "--checkpoint needs a file of its own");
     return true;
 }
@@ -73,8 +67,7 @@ static void request_stop(int number G_GNUC_UNUSED) {
 
 static wm_section *model_header(const wm_call *call, const wm_training_plan *plan) {
     wm_section *model = wm_call_section(call, WM_MODEL);
-    g_auto(GStrv) tasks = g_strsplit(WM_TASK_NAMES, "|", -1);
-    wm_settings_set(&model->options, "task", tasks[plan->task]);
+    wm_settings_set(&model->options, "task", wm_task_name(plan->task));
     wm_options_record(plan->type->options, &call->given, &model->options);
     return model;
 }

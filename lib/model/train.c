@@ -4,11 +4,9 @@
 #include "model/checkpoint.h"
 
 static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GError **error) {
-    g_auto(GStrv) tasks = g_strsplit(WM_TASK_NAMES, "|", -1);
     if (!(plan->type->tasks[data->domain] & 1U << plan->task))
         return wm_fail(error, "%s cannot do the task '%s' on %s; see seqtrain(1) for what can",
-                       plan->type->name, tasks[plan->task],
-                       data->domain == WM_CHECKINS ? "check-ins" : "cascades");
+                       plan->type->name, wm_task_name(plan->task), wm_domain_name(data->domain));
     if (data->anonymous)
         return wm_fail(error, "the dataset has no users to learn from; it can only be ranked");
     if (plan->task == WM_LINK && !data->has_trips)

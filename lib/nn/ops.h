@@ -41,9 +41,6 @@ wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count);
  * row gives zeros. */
 wm_tensor *wm_propagate_rows(wm_sparse matrix, const int32_t *rows, int32_t count, wm_tensor *x);
 
-/* A whole symmetric matrix, already on the device (wm_device_sparse), times x. */
-wm_tensor *wm_propagate(wm_sparse symmetric, wm_tensor *x);
-
 /* Side by side. */
 wm_tensor *wm_join_all(wm_tensor *const *parts, int count);
 #define wm_join(a, b) wm_join_all((wm_tensor *[]){a, b}, 2)

@@ -83,26 +83,6 @@ wm_tensor *wm_propagate_rows(wm_sparse matrix, const int32_t *rows, int32_t coun
 }
 
 typedef struct {
-    wm_tensor *x;
-    wm_sparse symmetric;
-} propagation;
-
-static void propagate_back(const void *saved, wm_tensor *y) {
-    const propagation *p = saved;
-    wm_sparse_product product = {.x = y->grad, .matrix = p->symmetric};
-    product.out = wm_grad_target(p->x, &product.add);
-    y->net->backend->sparse_product(&product);
-}
-
-wm_tensor *wm_propagate(wm_sparse symmetric, wm_tensor *x) {
-    wm_tensor *y = wm_new_tensor(x->net, symmetric.rows, x->value.cols);
-    x->net->backend->sparse_product(&(wm_sparse_product){y->value, x->value, symmetric});
-    if (wm_learns(x))
-        WM_RECORD(y, propagate_back, (propagation){x, symmetric});
-    return y;
-}
-
-typedef struct {
     wm_tensor **parts;
     int count;
 } joining;

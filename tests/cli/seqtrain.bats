@@ -65,7 +65,7 @@ setup_file() {
 
 @test "training stops when patience runs out, and keeps the best epoch" {
     seqtrain "${SMALL[@]}" --rate 0.05 --epochs 200 --patience 2 -o model.mp "$DATA" 2>log
-    mpcat --field curve/clsr/mrr model.mp | awk '
+    mpcat --field curve/clsr/mrr model.mp | tail -n +2 | awk '
         { best[NR] = NR == 1 || $1 > best[NR - 1] ? $1 : best[NR - 1] }
         NR > 2 && best[NR] <= 1.01 * best[NR - 2] && !due { due = NR }
         END { exit due != NR }'

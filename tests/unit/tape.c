@@ -61,9 +61,9 @@ static wm_tensor *fused(wm_tensor *gate) {
     return wm_fuse(X, Y, gate, parameter("gain", 1, DIM), parameter("shift", 1, DIM));
 }
 
-static const wm_sparse SYMMETRIC = {ROWS, (const int32_t[]){0, 2, 3, 3, 4, 5, 6, 7},
-                                    (const int32_t[]){0, 3, 6, 0, 5, 4, 1},
-                                    (const float[]){2, -1, 0.5F, -1, 3, 3, 0.5F}};
+static const wm_sparse LINKS = {ROWS, (const int32_t[]){0, 2, 3, 3, 4, 5, 6, 7},
+                                (const int32_t[]){0, 3, 6, 0, 5, 4, 1},
+                                (const float[]){2, -1, 0.5F, -1, 3, 3, 0.5F}};
 
 static wm_tensor *classified(bool shared, int32_t draws, wm_targets targets) {
     static const int32_t frequency[CLASSES] = {9, 0, 4, 50};
@@ -120,8 +120,7 @@ static wm_tensor *reused(void) {
     CASE(mean, wm_mean(X))                                                                         \
     CASE(gather, wm_gather(X, (const int32_t[]){4, -1, 4, 0, 6}, 5))                               \
     CASE(look_up, wm_gather(parameter("table", 9, DIM), (const int32_t[]){8, 8, 1}, 3))            \
-    CASE(propagate, wm_propagate(SYMMETRIC, X))                                                    \
-    CASE(propagate_rows, wm_propagate_rows(SYMMETRIC, (const int32_t[]){3, 0, -1, 2, 0}, 5, X))    \
+    CASE(propagate_rows, wm_propagate_rows(LINKS, (const int32_t[]){3, 0, -1, 2, 0}, 5, X))    \
     CASE(join, wm_join(X, input("y", 2)))                                                          \
     CASE(lstm, recurrent(WM_LSTM, NULL))                                                           \
     CASE(gru, recurrent(WM_GRU, NULL))                                                             \
