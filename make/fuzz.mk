@@ -25,7 +25,9 @@ $(foreach layer,base stream data graph eval model inspect,$(BUILD)/obj/lib/$(lay
 $(BUILD)/obj/fuzzing/%.o: COVERAGE := -fsanitize=fuzzer-no-link
 
 # A report must not pass for a tool's own refusal, whose status is 1.
-export ASAN_OPTIONS := exitcode=99:allocator_may_return_null=1
+# LeakSanitizer guesses the bounds of dynamic thread-local blocks, and now and then
+# crashes on a wrong guess. Those blocks come from malloc, so it finds them without guessing.
+export ASAN_OPTIONS := exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export OMP_WAIT_POLICY := passive
 
