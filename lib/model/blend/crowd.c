@@ -1,6 +1,5 @@
 #include "model/blend/crowd.h"
 
-#include "graph/spatial.h"
 #include "model/counts/cells.h"
 #include "model/counts/table.h"
 
@@ -9,7 +8,7 @@ enum {
     EVENTS_BEFORE = 48,
     TRIP_REACH = 3,
     NEAREST = 24,
-    GRIDS = 3, /* the last is one cell for the whole world */
+    GRIDS = 2,
     VENUES_A_CELL = 48,
     VENUES_IN_ALL = 128,
     FRIENDS = 32,
@@ -18,7 +17,7 @@ enum {
     CATEGORIES_A_ROW = 256,
 };
 
-static const double GRID_DEGREES[GRIDS - 1] = {0.015, 0.15};
+static const double GRID_DEGREES[GRIDS] = {0.015, 0.15};
 
 struct wm_crowd {
     const wm_past *past;
@@ -26,7 +25,6 @@ struct wm_crowd {
     wm_custom *venues;        /* [items] */
     wm_custom *categories;    /* [categories] */
     wm_sparse category_moves; /* a table of shares */
-    wm_spatial *index;        /* NULL without coordinates */
     const int32_t *cell[GRIDS];
     wm_sparse popular[GRIDS]; /* tables: each cell's venues by their visitors */
 };
@@ -107,23 +105,14 @@ static void index_categories(wm_crowd *crowd) {
 static void index_places(wm_crowd *crowd) {
     const wm_past *past = crowd->past;
     const wm_catalogue *items = &past->data->items;
-    int32_t count = items->names.count, known = past->data->known_items;
+    int32_t known = past->data->known_items;
     for (int g = 0; g < GRIDS; g++) {
-        bool world = g == GRIDS - 1;
-        wm_cells cells = {world ? wm_new(int32_t, count) : NULL};
-        if (world)
-            cells.members = wm_sparse_group(1, known, cells.of, NULL, NULL);
-        else
-            cells = wm_cells_new(items, known, GRID_DEGREES[g]);
-        crowd->popular[g] = wm_past_keep(
-            past, wm_table_count(cells.members.rows, known, world ? VENUES_IN_ALL : VENUES_A_CELL,
-                                 count_visitors, &(grouping){crowd, cells.members}));
+        wm_cells cells = wm_cells_new(items, known, GRID_DEGREES[g]);
+        crowd->popular[g] =
+            wm_past_keep(past, wm_table_count(cells.members.rows, known, VENUES_A_CELL,
+                                              count_visitors, &(grouping){crowd, cells.members}));
         crowd->cell[g] = wm_section_keep(past->keeper, g_steal_pointer(&cells.of));
         wm_cells_clear(&cells);
-    }
-    if (items->lat) {
-        g_autofree wm_point *points = wm_points_of(items);
-        crowd->index = wm_spatial_new(points, known);
     }
 }
 
@@ -134,10 +123,6 @@ wm_crowd *wm_crowd_new(const wm_past *past) {
     index_categories(crowd);
     index_places(crowd);
     return crowd;
-}
-
-void wm_crowd_release(wm_crowd *crowd) {
-    g_clear_pointer(&crowd->index, wm_spatial_free);
 }
 
 void wm_count_circle(const wm_crowd *crowd, int32_t actor, wm_tally *circle) {
@@ -204,7 +189,7 @@ static void touch_popular(const wm_crowd *crowd, int grid, int32_t cell, const w
                           wm_tally *flows) {
     wm_sparse table = crowd->popular[grid];
     int32_t first = table.start[cell], end = table.start[cell + 1];
-    bool full = end - first == (grid == GRIDS - 1 ? VENUES_IN_ALL : VENUES_A_CELL);
+    bool full = end - first == VENUES_A_CELL;
     for (int32_t i = first; i < end; i++)
         if (!full || wm_other_visitors(crowd, circle, table.index[i]) > table.weight[end - 1])
             wm_tally_touch(flows, table.index[i]);
@@ -212,23 +197,23 @@ static void touch_popular(const wm_crowd *crowd, int grid, int32_t cell, const w
 
 wm_flow wm_count_flows(const wm_crowd *crowd, int32_t actor, const wm_moment *m,
                        const wm_tally *circle, wm_tally *flows) {
-    const wm_catalogue *items = &crowd->past->data->items;
+    const wm_past *past = crowd->past;
     wm_flow totals = {0};
-    follow_trips(crowd, crowd->past->self[actor], m, true, flows, &totals);
+    follow_trips(crowd, past->self[actor], m, true, flows, &totals);
     if (m->previous >= 0)
-        follow_trips(crowd, crowd->past->self[actor], m, false, flows, &totals);
+        follow_trips(crowd, past->self[actor], m, false, flows, &totals);
     for (int g = 0; g < GRIDS; g++)
         if (crowd->cell[g][m->venue] >= 0)
             touch_popular(crowd, g, crowd->cell[g][m->venue], circle, flows);
     for (int32_t i = 0; i < MIN(circle->count, FRIENDS_VENUES); i++)
         if (((const wm_circle *)wm_tally_row(circle, i))->friends > 0)
             wm_tally_touch(flows, circle->id[i]);
-    if (wm_has_position(items, m->venue)) {
-        wm_neighbour near[NEAREST];
-        wm_point here = wm_point_at(items->lat[m->venue], items->lon[m->venue]);
-        for (int32_t n = wm_spatial_nearest(crowd->index, here, INFINITY, NEAREST, near); n--;)
-            wm_tally_touch(flows, near[n].item);
-    }
+    for (size_t i = 0; i < MIN(past->popular.count, VENUES_IN_ALL); i++)
+        if (wm_past_is_popular(past, wm_other_visitors(crowd, circle, past->popular.at[i].id)))
+            wm_tally_touch(flows, past->popular.at[i].id);
+    wm_neighbour near[NEAREST];
+    for (int32_t n = wm_past_nearest(past, m->venue, NEAREST, near); n--;)
+        wm_tally_touch(flows, near[n].item);
     return totals;
 }
 

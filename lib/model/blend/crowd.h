@@ -7,9 +7,8 @@
 
 typedef struct wm_crowd wm_crowd;
 
-/* The past keeps it; wm_crowd_release frees what it cannot. */
+/* The past keeps it. */
 wm_crowd *wm_crowd_new(const wm_past *past);
-void wm_crowd_release(wm_crowd *crowd);
 
 /* Visits to a venue by everyone, or by one user and that user's friends. */
 enum { WM_DAY_PARTS = 12 };
@@ -32,7 +31,7 @@ typedef struct {
 
 /* Adds to an untouched tally of wm_flow over the items, and returns the totals. It also touches
  * venues that are merely near, popular, or friends'. */
-wm_flow wm_count_flows(const wm_crowd *crowd, int32_t actor, const wm_moment *moment,
+wm_flow wm_count_flows(const wm_crowd *crowd, int32_t actor, const wm_moment *m,
                        const wm_tally *circle, wm_tally *flows);
 
 /* Adds, to an untouched tally over the categories, the share of moves from one that go to each. */
@@ -43,5 +42,5 @@ typedef struct {
 } wm_standing;
 
 float wm_other_visitors(const wm_crowd *crowd, const wm_tally *circle, int32_t venue);
-wm_standing wm_standing_of(const wm_crowd *crowd, const wm_tally *circle, const wm_moment *moment,
+wm_standing wm_standing_of(const wm_crowd *crowd, const wm_tally *circle, const wm_moment *m,
                            int32_t venue);

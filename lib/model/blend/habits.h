@@ -56,8 +56,8 @@ typedef struct {
 } wm_habit_totals;
 
 /* Adds to untouched tallies: of wm_habit over the items, and of wm_taste over the categories. */
-wm_habit_totals wm_count_habits(const wm_past *past, const wm_clock *clocks,
-                                const wm_moment *moment, wm_tally *venues, wm_tally *categories);
+wm_habit_totals wm_count_habits(const wm_past *past, const wm_clock *clocks, const wm_moment *m,
+                                wm_tally *venues, wm_tally *categories);
 
 /* Each sum as a share of its total. */
-wm_habit_sums wm_habit_shares(const wm_habit_sums *sums, const wm_habit_sums *totals);
+wm_habit_sums wm_habit_shares(const wm_habit_sums *own, const wm_habit_sums *totals);

@@ -10,6 +10,8 @@ enum {
     PORTION = 8192,   /* queries gathered between reports of progress */
     MOST_ROUNDS = 16, /* for link and set */
     FOLDS = 8,
+    ROUND_COST = 4,   /* their queries cost this many of next's, and so are fewer */
+    SAMPLE_ROWS = 32, /* room for a list's sample */
 };
 
 typedef struct {
@@ -71,9 +73,11 @@ static void teach_next(school *s, const wm_past *whole, int32_t most) {
 typedef enum { AT_RANDOM, EACH_USERS_LATEST, LATEST_OF_ALL } holding;
 
 static holding how_held_out(const wm_dataset *data) {
+    if (!data->time) /* file order need not be the order of events */
+        return AT_RANDOM;
     int64_t held = 0, after_own = 0, after_all = 0;
     double end = -INFINITY;
-    for (int32_t e = 0; data->time && e < data->event_count; e++)
+    for (int32_t e = 0; e < data->event_count; e++)
         end = data->split[e] == WM_TRAIN ? MAX(end, data->time[e]) : end;
     for (int32_t a = 0; a < data->actors.count; a++) {
         bool later = true;
@@ -83,7 +87,7 @@ static holding how_held_out(const wm_dataset *data) {
                 continue;
             held++;
             after_own += later;
-            after_all += data->time && data->time[e] > end - 86400;
+            after_all += data->time[e] > end - 86400;
         }
     }
     if (after_all > 0.8 * (double)held)
@@ -184,12 +188,12 @@ static void teach_in_rounds(school *s, const wm_past *whole, int32_t most) {
 
 wm_lists wm_lessons(const wm_training *training, const wm_blend_task *task, const wm_past *past,
                     int32_t list_length, int32_t most) {
-    int32_t room = MIN(list_length, training->task == WM_SET ? 64 : 32);
+    int32_t room = MIN(list_length + 1, training->task == WM_SET ? 2 * SAMPLE_ROWS : SAMPLE_ROWS);
     school s = {training, task, list_length, wm_random_new(training->seed, 0xb1e4d),
                 .lists = {wm_evidence_width(task), room}};
     if (training->task == WM_NEXT)
         teach_next(&s, past, most);
     else
-        teach_in_rounds(&s, past, most / 4);
+        teach_in_rounds(&s, past, most / ROUND_COST + 1);
     return s.lists;
 }

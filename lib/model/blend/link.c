@@ -218,9 +218,8 @@ static void propose(void *self, const wm_query *query, wm_shortlist *list) {
 
 /* The place in a row of sorted entries that holds the index, or -1. */
 static int32_t entry_of(wm_sparse matrix, int32_t row, int32_t index) {
-    const int32_t *found = bsearch(&index, wm_sparse_row(matrix, row),
-                                   wm_sparse_length(matrix, row), sizeof index, wm_compare_int32);
-    return found ? (int32_t)(found - matrix.index) : -1;
+    int32_t place = wm_list_find(wm_sparse_row(matrix, row), wm_sparse_length(matrix, row), index);
+    return place < 0 ? -1 : matrix.start[row] + place;
 }
 
 /* `now` is where the trip falls among the user's events. */

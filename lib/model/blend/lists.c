@@ -115,7 +115,7 @@ typedef struct {
     wm_lists *lists;
 } gathering;
 
-/* Fills the heads of one list, with `place` for each row, and returns their number. */
+/* Fills the heads of one list, and returns their number. */
 static int32_t pick_rows(const gathering *g, const wm_shortlist *list, int32_t query,
                          wm_row_head *heads, float total) {
     int32_t room = g->lists->room, rows = 1;
@@ -124,7 +124,7 @@ static int32_t pick_rows(const gathering *g, const wm_shortlist *list, int32_t q
     bool samples = g->chance && list->count >= (size_t)room;
     for (size_t i = 0; i < list->count; i++) {
         wm_scored candidate = list->at[i];
-        bool truth = g->chance && wm_request_is_truth(g->request, query, candidate.id);
+        bool truth = wm_request_is_truth(g->request, query, candidate.id);
         unplaced -= truth;
         if (samples && !truth &&
             (wm_random_uniform(&random) >= g->chance[i] || rows + MIN(unplaced, room / 8) >= room))
@@ -156,19 +156,14 @@ static void gather_one(const gathering *g, thread *t, int32_t query) {
     wm_half *evidence = wm_evidence_of(lists, at);
     int32_t rows = lists->lengths.at[at] = pick_rows(g, list, query, heads, total);
     wm_list_evidence whole = {0, (float)list->count, total, list->at[0].score / total};
-    for (int32_t row = 1, place = 0; row < rows; row++) {
-        while (list->at[place].id != heads[row].id)
-            place++;
+    memcpy(t->evidence, &whole, sizeof whole);
+    for (int32_t row = 1; row < rows; row++) {
         describe(task, t, heads[row].id);
-        whole.guess = 1 * list->at[place].score / total;
-        whole.place = 1 / (float)(place + 1);
-        memcpy(t->evidence, &whole, sizeof whole);
         store(t->evidence, width, evidence + (size_t)row * width);
     }
     float *own = describe(task, t, list->at[0].id);
     memset(own + task->situation_width, 0, (task->width - task->situation_width) * sizeof *own);
     whole.is_rest = 1;
-    whole.guess = whole.place = 0;
     memcpy(t->evidence, &whole, sizeof whole);
     store(t->evidence, width, evidence);
 }

@@ -26,7 +26,6 @@ static inline float wm_float_of(wm_half half) {
 /* Before a task's own evidence come these, on the list as a whole. */
 typedef struct {
     float is_rest, length, guess_total, best_guess;
-    float guess, place;
 } wm_list_evidence;
 
 /* Owns its arrays. Set `width` and `room`, and leave the rest zero. */

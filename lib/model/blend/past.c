@@ -152,6 +152,18 @@ static void index_by_item(wm_past *past) {
     past->time_at = time_at;
 }
 
+static void list_popular(wm_past *past) {
+    const wm_dataset *events = &past->events;
+    bool cascades = events->domain == WM_CASCADES; /* in which nobody appears twice */
+    const int32_t *item = cascades ? events->item : past->visits.index;
+    int32_t count = cascades ? events->event_count : past->visits.start[past->visits.rows];
+    for (int32_t i = 0; i < events->known_items; i++)
+        wm_push(&past->popular, (wm_scored){i});
+    for (int32_t i = 0; i < count; i++)
+        past->popular.at[item[i]].score++;
+    wm_shortlist_cut(&past->popular, WM_POPULAR_ITEMS);
+}
+
 wm_past *wm_past_open(wm_section *model, const wm_dataset *data, wm_task task, int32_t users) {
     bool cascades = data->domain == WM_CASCADES;
     int32_t actors = cascades ? wm_get_count(model, "past/mark") : users;
@@ -174,15 +186,32 @@ wm_past *wm_past_open(wm_section *model, const wm_dataset *data, wm_task task, i
         past->visits = wm_past_keep(past, wm_dataset_visits(&past->events));
     }
     past->links = choose_links(past, links);
+    if (task != WM_LINK)
+        list_popular(past);
+    if (task != WM_LINK && data->items.lat) {
+        g_autofree wm_point *points = wm_points_of(&data->items);
+        past->places = wm_spatial_new(points, data->known_items);
+    }
     if (task == WM_NEXT)
         index_by_item(past);
     return past;
 }
 
 void wm_past_free(wm_past *past) {
-    if (past)
-        wm_section_free(past->keeper);
+    if (!past)
+        return;
+    wm_shortlist_clear(&past->popular);
+    g_clear_pointer(&past->places, wm_spatial_free);
+    wm_section_free(past->keeper);
     free(past);
+}
+
+int32_t wm_past_nearest(const wm_past *past, int32_t item, int32_t most, wm_neighbour *found) {
+    const wm_catalogue *items = &past->data->items;
+    if (!wm_has_position(items, item))
+        return 0;
+    return wm_spatial_nearest(past->places, wm_point_at(items->lat[item], items->lon[item]),
+                              INFINITY, most, found);
 }
 
 wm_range wm_past_around(const wm_past *past, int32_t item, double time, int32_t most) {

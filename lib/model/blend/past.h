@@ -4,7 +4,11 @@
 #pragma once
 
 #include "data/query.h"
+#include "graph/spatial.h"
 #include "model/blend/measures.h"
+#include "model/counts/shortlist.h"
+
+enum { WM_POPULAR_ITEMS = 256 };
 
 /* Adds the training events and the links to a model section. */
 void wm_past_put(wm_section *model, const wm_dataset *data, wm_task task);
@@ -23,6 +27,10 @@ typedef struct {
     const wm_spot *spots;   /* [data's items], for check-ins */
     wm_sparse visits;       /* for check-ins: see wm_dataset_visits */
 
+    /* For `next` and `set`: */
+    wm_shortlist popular; /* the items with the most actors, scored by their number */
+    wm_spatial *places;   /* the model's venues; NULL without coordinates */
+
     /* For `next`: */
     const int32_t *by_time; /* [events] all, earliest first */
     wm_sparse events_at;    /* each of data's items' events, earliest first */
@@ -40,6 +48,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_past, wm_past_free)
 #define wm_past_new(past, type, count) \
     ((type *)wm_section_keep((past)->keeper, wm_new(type, count)))
 wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix);
+
+/* Fills found[most] with the model's venues nearest to an item, and returns their number. */
+int32_t wm_past_nearest(const wm_past *past, int32_t item, int32_t most, wm_neighbour *found);
+
+/* Whether an item would be on the `popular` list with only so many actors. One that is there only
+ * through the asker's own events must not be proposed for it, as that would tell of them. */
+static inline bool wm_past_is_popular(const wm_past *past, float actors) {
+    return past->popular.count < WM_POPULAR_ITEMS ||
+           actors > past->popular.at[WM_POPULAR_ITEMS - 1].score;
+}
 
 /* Whether the training events and the table both have times. */
 static inline bool wm_past_timed(const wm_past *past) {

@@ -38,7 +38,7 @@ void wm_scorer_put_scales(wm_section *model, const wm_lists *examples) {
     float *shift = wm_put_new(model, "evidence/shift", WM_F32, width);
     g_autofree moments *raw = measure(examples, NULL);
     for (int32_t c = 0; c < width; c++)
-        gain[c] = raw[c].count ? (float)fmin(1e8, raw[c].count / raw[c].sum / LINEAR_UP_TO * 1) : 0;
+        gain[c] = raw[c].count ? (float)fmin(1e8, raw[c].count / raw[c].sum / LINEAR_UP_TO) : 0;
     g_autofree moments *soft = measure(examples, gain);
     for (int32_t c = 0; c < width; c++) {
         if (!soft[c].count)

@@ -1,6 +1,5 @@
 /* Which venues will a user like? Those of users with like tastes, those of friends, and those near
  * the user's own. */
-#include "graph/spatial.h"
 #include "model/blend/task.h"
 #include "model/counts/table.h"
 
@@ -10,11 +9,11 @@ enum {
     VENUES_A_USER = 256,
     PEERS = 128, /* the users most alike, whose venues are candidates */
     RIDGE_STEPS = 5,
+    RIDGE_PENALTY = 200,
     FRIENDS = 128,
     VISITORS_READ = 64, /* of a candidate */
     ANCHORS = 48,       /* own venues whose neighbours are candidates */
     NEIGHBOURS = 8,
-    POPULAR_VENUES = 128,
 };
 
 typedef struct {
@@ -55,9 +54,6 @@ typedef struct {
 typedef struct {
     wm_sparse visitors, venues;         /* tables: of each venue, and of each user */
     float *visitor_count, *event_count; /* [items] */
-    wm_scored *popular;
-    int32_t popular_count;
-    wm_spatial *index; /* NULL without coordinates */
 } shared;
 
 typedef struct {
@@ -101,21 +97,7 @@ static void *make_index(const wm_past *past) {
     visits.weight = focus;
     g_auto(wm_sparse) visitors = wm_sparse_transpose(visits, count);
     s->visitors = wm_past_keep(past, wm_table_of(visitors, visits.rows, VISITORS_A_VENUE));
-    g_auto(wm_shortlist) list = {0};
-    for (int32_t venue = 0; venue < known; venue++)
-        wm_push(&list, (wm_scored){venue, s->visitor_count[venue]});
-    wm_shortlist_cut(&list, POPULAR_VENUES);
-    s->popular_count = (int32_t)list.count;
-    s->popular = wm_section_keep(past->keeper, g_steal_pointer(&list.at));
-    if (items->lat) {
-        g_autofree wm_point *points = wm_points_of(items);
-        s->index = wm_spatial_new(points, known);
-    }
     return s;
-}
-
-static void release(void *s) {
-    g_clear_pointer(&((shared *)s)->index, wm_spatial_free);
 }
 
 static void start(void *self) {
@@ -238,7 +220,7 @@ static void spread_weights(worker *w, const float *weight) {
 static void regress_on_peers(worker *w) {
     const shared *s = w->base.shared;
     int32_t count = (int32_t)w->base.spare.count;
-    float weight[1024] = {0}, residual[1024], direction[1024] = {0}, product[1024], size = 0;
+    float weight[PEERS] = {0}, residual[PEERS], direction[PEERS] = {0}, product[PEERS], size = 0;
     for (int32_t k = 0; k < count; k++) {
         const peer *p = wm_tally_peek(&w->base.tallies[PEER_SUMS], w->base.spare.at[k].id);
         direction[k] = residual[k] = p->overlap;
@@ -249,7 +231,7 @@ static void regress_on_peers(worker *w) {
         float curvature = 0, last_size = size;
         for (int32_t k = 0; k < count; k++) {
             int32_t user = w->base.spare.at[k].id;
-            product[k] = 200 * direction[k];
+            product[k] = RIDGE_PENALTY * direction[k];
             for (int32_t i = s->venues.start[user]; i < s->venues.start[user + 1]; i++)
                 product[k] += wm_tally_get(&w->base.tallies[VOTES], s->venues.index[i]);
             curvature += product[k] * direction[k];
@@ -282,15 +264,9 @@ static void count_friends(worker *w, int32_t actor) {
 }
 
 static void add_neighbours(worker *w) {
-    const wm_catalogue *items = &w->base.past->data->items;
     for (int32_t i = 0; i < MIN(w->taste_count, ANCHORS); i++) {
-        int32_t venue = w->taste[i];
-        if (!wm_has_position(items, venue))
-            continue;
         wm_neighbour near[NEIGHBOURS];
-        int32_t found = wm_spatial_nearest(((const shared *)w->base.shared)->index,
-                                           wm_point_at(items->lat[venue], items->lon[venue]),
-                                           INFINITY, NEIGHBOURS, near);
+        int32_t found = wm_past_nearest(w->base.past, w->taste[i], NEIGHBOURS, near);
         for (int32_t n = 0; n < found; n++)
             ((votes *)wm_tally_touch(&w->base.tallies[VOTES], near[n].item))->near +=
                 2.0F / (float)(n + 2);
@@ -312,6 +288,8 @@ static void offer_all(worker *w, wm_shortlist *list) {
     for (int32_t i = 0; i < all->count; i++) {
         const votes *v = wm_tally_row(all, i);
         float visitors = other_visitors(w, all->id[i]), own = own_at(w, all->id[i])->visits;
+        if (visitors == 0 && own == 0) /* it is known only through visits yet to come */
+            continue;
         float guess = MAX(v->ridge, 0) / w->best.ridge + 0.3F * v->alike / w->best.alike +
                       0.5F * v->walk / w->best.walk + 0.2F * v->close_friends + 0.02F * v->friends +
                       0.1F * v->near +
@@ -320,9 +298,16 @@ static void offer_all(worker *w, wm_shortlist *list) {
     }
 }
 
+static bool knows_a_venue(const worker *w) {
+    for (int32_t i = 0; i < w->taste_count; i++)
+        if (w->taste[i] < w->base.past->data->known_items)
+            return true;
+    return false;
+}
+
 static void propose(void *self, const wm_query *query, wm_shortlist *list) {
     worker *w = self;
-    const shared *s = w->base.shared;
+    const wm_shortlist *popular = &w->base.past->popular;
     for (int i = 0; i <= TASTES; i++)
         wm_tally_reset(&w->base.tallies[i]);
     w->situation = (situation){0};
@@ -335,8 +320,11 @@ static void propose(void *self, const wm_query *query, wm_shortlist *list) {
     regress_on_peers(w);
     count_friends(w, query->actor);
     add_neighbours(w);
-    for (int32_t i = 0; i < s->popular_count; i++)
-        wm_tally_touch(&w->base.tallies[VOTES], s->popular[i].id);
+    if (!w->base.tallies[VOTES].count && !knows_a_venue(w))
+        return;
+    for (size_t i = 0; i < popular->count; i++)
+        if (wm_past_is_popular(w->base.past, other_visitors(w, popular->at[i].id)))
+            wm_tally_touch(&w->base.tallies[VOTES], popular->at[i].id);
     for (int32_t i = 0; i < w->taste_count; i++)
         wm_tally_touch(&w->base.tallies[VOTES], w->taste[i]);
     offer_all(w, list);
@@ -452,7 +440,6 @@ const wm_blend_task WM_BLEND_SET = {.list_length = 256,
                                     .situation_width = WM_FLOATS(situation),
                                     .reasons = REASONS,
                                     .index = make_index,
-                                    .release = release,
                                     .worker_size = sizeof(worker),
                                     .start = start,
                                     .propose = propose,

@@ -74,10 +74,6 @@ static void *make_index(const wm_past *past) {
     return s;
 }
 
-static void release(void *s) {
-    wm_crowd_release(((shared *)s)->crowd);
-}
-
 static void start(void *self) {
     worker *w = self;
     const wm_catalogue *items = &w->base.past->data->items;
@@ -176,6 +172,9 @@ static void offer(const worker *w, int32_t venue, float guess, wm_shortlist *lis
     const wm_flow *flow = wm_tally_peek(&w->base.tallies[FLOWS], venue), *all = &w->flow_totals;
     float visitors = wm_other_visitors(((const shared *)w->base.shared)->crowd, circle, venue);
     float km = wm_km(past->spots[w->moment.venue], past->spots[venue]);
+    /* Such a venue is in the catalogue only because somebody will visit it, which would tell. */
+    if (visitors == 0 && guess == 0)
+        return;
     guess += 0.15F * flow->next / (all->next + 2) + 0.15F * flow->same_trip / (all->same_trip + 8) +
              0.05F * flow->with_previous / (all->with_previous + 8) +
              0.001F * sqrtf(visitors + 0.5F) / (1 + km / 0.3F) +
@@ -339,7 +338,6 @@ const wm_blend_task WM_BLEND_VENUE = {.list_length = 128,
                                       .situation_width = WM_FLOATS(situation),
                                       .reasons = REASONS,
                                       .index = make_index,
-                                      .release = release,
                                       .worker_size = sizeof(worker),
                                       .start = start,
                                       .propose = propose,

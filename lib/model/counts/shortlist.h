@@ -45,5 +45,5 @@ typedef void wm_list_maker(const void *self, const wm_query *query, wm_tally *ta
 /* Takes over `self`. The tallies are of `classes` by `width`. */
 wm_lister *wm_lister_new(wm_list_maker *make, void *self, void (*free_self)(void *self),
                          wm_popularity popularity, int32_t classes, int32_t width);
-void wm_lister_answer(void *lister, const wm_request *request);
-void wm_lister_free(void *lister);
+void wm_lister_answer(void *scorer, const wm_request *request);
+void wm_lister_free(void *scorer);

@@ -1,0 +1,132 @@
+# blend and the counting baselines. honest.bats has the leak tests that they share with all models.
+load common
+
+export OMP_NUM_THREADS=1
+
+# sample KIND [OPTION...] writes log.csv and data.mp.
+sample() {
+    mksample "$@" -o log.csv
+    segment -q -o data.mp log.csv
+}
+
+# score KEY MODEL TASK [OPTION...] writes MODEL.mp and prints a test figure.
+score() {
+    seqtrain -q --model "$2" --task "$3" "${@:4}" -o "$2.mp" data.mp
+    rank -q data.mp "$2.mp" | evalk --json | figure "$1"
+}
+
+# answers TABLE [OPTION...] prints blend.mp's answers on an unsplit table.
+answers() {
+    segment -q --split none "$1" | rank --format tsv "${@:2}" blend.mp -
+}
+
+# column NAME prints one column of the table on standard input.
+column() {
+    awk -F'\t' -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) c = i; next }
+        { print $c }'
+}
+
+@test "blend and the baselines learn what popular cannot, on check-ins" {
+    sample checkins --events 6000
+    local popular
+    popular=$(score mrr popular next)
+    holds "$(score mrr markov next) > $popular + 0.1"
+    holds "$(score mrr blend next) > $(score mrr markov next) - 0.01"
+    popular=$(score mrr popular link)
+    holds "$(score mrr bayes link) > $popular + 0.2"
+    holds "$(score mrr blend link --examples 8000) > $popular + 0.2"
+    holds "$(score mrr blend set --examples 4000) > $(score mrr popular set)"
+}
+
+@test "blend and markov learn who follows whom in cascades" {
+    sample cascades --events 5000
+    local popular
+    popular=$(score mrr popular next)
+    holds "$(score mrr markov next) > $popular + 0.02"
+    holds "$(score mrr blend next --candidates 100) > $popular + 0.02"
+}
+
+@test "blend learns a rule that markov cannot: go back to the venue before last" {
+    awk 'BEGIN { print "user,venue"; for (u = 0; u < 40; u++) for (i = 0; i < 80; i++)
+        print u "," u "-" int(i / 4) "-" i % 2 }' | segment -q -o data.mp
+    holds "$(score acc@1 blend next) > 0.45"
+    holds "$(score acc@1 markov next) < 0.35"
+}
+
+@test "on independent items blend scores as popular does" {
+    for kind in checkins cascades; do
+        sample "$kind" --events 8000 --independent
+        local blend popular
+        blend=$(score mrr blend next --candidates 64)
+        popular=$(score mrr popular next)
+        holds "$blend > $popular - 0.015 && $blend < $popular + 0.015"
+    done
+}
+
+@test "scores are probabilities that leave little unaccounted for" {
+    sample checkins --events 2000
+    for task in link next set; do
+        seqtrain -q --task "$task" --examples 2000 -o blend.mp data.mp
+        rank -q --format tsv --top 1000 --min-visitors 0 data.mp blend.mp >answers.tsv
+        paste <(column query <answers.tsv) <(column score <answers.tsv) | awk '
+            $2 <= 0 { exit 1 } { sum[$1] += $2 }
+            END { for (q in sum) { if (sum[q] > 1.0001) exit 1; all += sum[q]; n++ }
+                  exit all / n < 0.7 }'
+    done
+}
+
+@test "a new user is served from the table, new venues too, with reasons" {
+    sample checkins --events 3000
+    seqtrain -q -o blend.mp data.mp
+    {
+        echo user,venue,time
+        for day in {10..23}; do
+            echo "newcomer,flat,2030-01-${day}T08:00:00"
+            echo "newcomer,studio,2030-01-${day}T09:00:00"
+        done
+        echo newcomer,flat,2030-01-24T08:00:00
+    } >new.csv
+    answers new.csv --top 1 --explain >answers.tsv
+    [[ $(column venue <answers.tsv) == studio ]]
+    column why <answers.tsv | grep -E 'visited 14 times, last 23 hours ago|follows this venue 14 times in 14'
+}
+
+@test "every task explains its answers, without changing them" {
+    for case in checkins:link checkins:set cascades:next; do
+        sample "${case%:*}" --events 1500
+        seqtrain -q --task "${case#*:}" --examples 2000 -o blend.mp data.mp
+        rank -q --format tsv --top 1 data.mp blend.mp >plain.tsv
+        rank -q --format tsv --top 1 --explain data.mp blend.mp >explained.tsv
+        cmp <(column score <plain.tsv) <(column score <explained.tsv)
+        holds "$(column why <explained.tsv | grep -c '[a-z] [a-z0-9]') > 0.8 * ($(wc -l <plain.tsv) - 1)"
+    done
+}
+
+@test "a query with nothing known in it is answered by popularity" {
+    sample cascades --events 1000
+    seqtrain -q -o blend.mp data.mp
+    printf 'cascade,user,time\nodd,ghost,1700000000\n' >new.csv
+    answers new.csv 2>&1 >/dev/null | grep popularity
+    sample checkins --events 1000
+    seqtrain -q --task set -o blend.mp data.mp
+    printf 'user,venue\nghost,nowhere\n' >new.csv
+    answers new.csv 2>&1 >/dev/null | grep popularity
+}
+
+@test "an answer in a long cascade depends on neither the other queries nor the threads" {
+    mksample cascades --events 1600 --users 1500 --shape long-cascade -o log.csv
+    awk -F, 'NR == FNR { if (++n[$1] > n[longest]) longest = $1; next }
+        { print $0 "," (FNR == 1 ? "split" : $1 == longest ? "test" : "train") }' log.csv log.csv |
+        segment -q -o data.mp
+    seqtrain -q --candidates 32 -o blend.mp data.mp
+    rank -q --format tsv --top 3 --threads 2 data.mp blend.mp >each.tsv
+    rank -q --format tsv --top 3 --queries last data.mp blend.mp >last.tsv
+    holds "$(wc -l <each.tsv) > 1000"
+    cmp <(tail -3 each.tsv | cut -f 2-5) <(tail -3 last.tsv | cut -f 2-5)
+}
+
+@test "blend works on twenty rows of two columns" {
+    awk 'BEGIN { print "user,venue"; for (i = 0; i < 20; i++) print i % 2 "," i % 2 "-" int(i / 2) % 3 }' >log.csv
+    segment -q --split none log.csv | seqtrain -q -o blend.mp
+    [[ $(answers log.csv --top 1 | column venue | xargs) == "0-1 1-1" ]]
+}
