@@ -127,6 +127,7 @@ column() {
 
 @test "blend works on twenty rows of two columns" {
     awk 'BEGIN { print "user,venue"; for (i = 0; i < 20; i++) print i % 2 "," i % 2 "-" int(i / 2) % 3 }' >log.csv
-    segment -q --split none log.csv | seqtrain -q -o blend.mp
+    segment -q --split none log.csv | seqtrain -o blend.mp 2>notes
+    grep 'without the evidence of times, coordinates, categories, links' notes
     [[ $(answers log.csv --top 1 | column venue | xargs) == "0-1 1-1" ]]
 }

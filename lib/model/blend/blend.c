@@ -95,10 +95,27 @@ static double validate(void *self) {
     return wm_validation_mrr(l->validation, answer_gathered, l->blend);
 }
 
+static void note_what_is_lacking(const wm_dataset *data, wm_task task) {
+    bool checkins = data->domain == WM_CHECKINS;
+    const char *lacking[5] = {0}, **next = lacking;
+    if (!data->time)
+        *next++ = "times";
+    if (checkins && !data->items.lat)
+        *next++ = "coordinates";
+    if (checkins && !data->items.category)
+        *next++ = "categories";
+    if (task != WM_LINK && !data->links.start)
+        *next++ = "links";
+    g_autofree char *all = g_strjoinv(", ", (char **)lacking);
+    if (*all)
+        wm_note("blend does without the evidence of %s, which the data lacks", all);
+}
+
 static bool train(const wm_training *training, const void *given, wm_section *model,
                   GError **error) {
     const options *o = given;
     const wm_dataset *data = training->data;
+    note_what_is_lacking(data, training->task);
     wm_past_put(model, data, training->task);
     g_autofree int32_t *popularity = wm_popularity_counts(data, training->task);
     g_autoptr(blend) b = blend_new(model, data, training->task, o, popularity, data->actors.count);
