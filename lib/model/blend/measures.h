@@ -8,10 +8,10 @@
 
 /* About log2(1 + x), for x >= 0: exact at powers of two, and straight between them. */
 static inline float wm_soften(float x) {
-    int32_t bits;
+    uint32_t bits;
     x += 1;
     memcpy(&bits, &x, sizeof bits);
-    return (float)(bits - (127 << 23)) * 0x1p-23F;
+    return (float)(int32_t)(bits - (127U << 23)) * 0x1p-23F;
 }
 
 /* The reverse. */
