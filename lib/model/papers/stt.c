@@ -17,7 +17,7 @@ typedef struct {
 } stt_options;
 
 static const wm_option OPTIONS[] = {
-    WM_NETWORK_OPTIONS("50", "0.001", "8", "0.03", "64", "0.3", "512"),
+    WM_NETWORK_OPTIONS("50", "0.001", "8", "0.03", "64", "0.3", "2048"),
     {"heads", WM_INT, offsetof(stt_options, heads), "8", "attention heads; they divide --dim", 1,
      256},
     {"layers", WM_INT, offsetof(stt_options, layers), "2", "Transformer layers", 1, MOST_LAYERS},
