@@ -29,5 +29,5 @@ static inline bool wm_list_has(const int32_t *list, int32_t count, int32_t value
     return wm_list_find(list, count, value) >= 0;
 }
 
-/* For qsort and bsearch. */
+/* For qsort. */
 int wm_compare_int32(const void *a, const void *b);

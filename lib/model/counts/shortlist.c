@@ -123,13 +123,13 @@ static bool place_listed(const wm_shortlist *list, const wm_request *request, in
             }
         }
         for (size_t i = first; holds_truth && i < end; i++) {
-            const int32_t *truth =
-                bsearch(&list->at[i].id, truths, truth_count, sizeof *truths, wm_compare_int32);
-            if (!truth)
+            int32_t place = wm_list_find(truths, truth_count, list->at[i].id);
+            if (place < 0)
                 continue;
-            bool eligible = wm_request_allows(request, query, *truth);
-            request->truth_score[truth - request->truths.index] = eligible ? score : -INFINITY;
-            request->ahead[truth - request->truths.index] = eligible ? rivals : 0;
+            int32_t entry = request->truths.start[query] + place;
+            bool eligible = wm_request_allows(request, query, list->at[i].id);
+            request->truth_score[entry] = eligible ? score : -INFINITY;
+            request->ahead[entry] = eligible ? rivals : 0;
             unplaced--;
         }
     }
