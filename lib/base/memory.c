@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/threads.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -58,11 +60,43 @@ void *wm_resize(void *memory, size_t count, size_t size) {
     return resized;
 }
 
+void wm_copy_bytes(void *to, const void *from, size_t bytes) {
+    enum { PIECE = 1 << 20 };
+    if (bytes <= PIECE) {
+        if (bytes)
+            memcpy(to, from, bytes);
+        return;
+    }
+#pragma omp parallel for
+    for (size_t done = 0; done < bytes; done += PIECE)
+        memcpy((char *)to + done, (const char *)from + done, MIN(PIECE, bytes - done));
+}
+
 void *wm_copy(const void *memory, size_t count, size_t size) {
     void *copy = wm_resize(NULL, count, size);
-    if (count)
-        memcpy(copy, memory, count * size);
+    wm_copy_bytes(copy, memory, count * size);
     return copy;
+}
+
+/* With a constant size, each copy is one move. */
+#define PICK(bytes)                                                                     \
+    case bytes:                                                                         \
+        WM_SHARED_FOR (i, count)                                                        \
+            memcpy(to + (size_t)i * (bytes), from + (size_t)index[i] * (bytes), bytes); \
+        break
+
+void *wm_pick(const void *column, size_t size, const int32_t *index, int32_t count) {
+    char *to = wm_resize(NULL, count, size);
+    const char *from = column;
+    switch (size) {
+        PICK(1);
+        PICK(2);
+        PICK(4);
+        PICK(8);
+    default:
+        g_assert_not_reached();
+    }
+    return to;
 }
 
 void *wm_grow(void *memory, size_t *capacity, size_t wanted, size_t size) {

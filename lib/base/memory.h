@@ -16,6 +16,13 @@ G_GNUC_MALLOC __attribute__((returns_nonnull)) void *wm_alloc(size_t count, size
 __attribute__((returns_nonnull)) void *wm_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *wm_copy(const void *memory, size_t count, size_t size);
 
+/* A new array of column[index[i]], for elements of 1, 2, 4 or 8 bytes. */
+__attribute__((returns_nonnull)) void *wm_pick(const void *column, size_t size,
+                                               const int32_t *index, int32_t count);
+
+/* As memcpy. All threads share a long copy, and with it the page faults. */
+void wm_copy_bytes(void *to, const void *from, size_t bytes);
+
 /* For a large block, huge pages save most page faults, and most misses on scattered rows. */
 void wm_prefer_huge_pages(void *memory, size_t bytes);
 

@@ -19,8 +19,14 @@ static inline wm_random wm_random_new(uint64_t seed, uint64_t purpose) {
     return (wm_random){wm_mix(wm_mix(seed + 1) + purpose)};
 }
 
+/* As it will be after so many more draws, so that threads can share one series. */
+static inline wm_random wm_random_after(wm_random random, uint64_t draws) {
+    return (wm_random){random.state + draws * 0x9e3779b97f4a7c15U};
+}
+
 static inline uint64_t wm_random_bits(wm_random *random) {
-    return wm_mix(random->state += 0x9e3779b97f4a7c15U);
+    *random = wm_random_after(*random, 1);
+    return wm_mix(random->state);
 }
 
 /* In [0, 1). */

@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* Sorts the keys, rising and stable, in linear time. `values` moves with them, and may be NULL. */
-void wm_sort_keys(uint64_t *keys, int32_t *values, size_t count);
+void wm_sort_keys(uint64_t *keys, int32_t *values, int32_t count);
+
+/* The same for numbers, none of them negative. */
+void wm_sort_numbers(int32_t *numbers, int32_t count);
 
 /* A key that sorts as the number does. */
 static inline uint64_t wm_key_of_real(double value) {
@@ -17,17 +20,20 @@ static inline uint64_t wm_key_of_real(double value) {
     return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
 }
 
-/* The value's place in a sorted list, or -1. It takes no branch on the data. */
-static inline int32_t wm_list_find(const int32_t *list, int32_t count, int32_t value) {
+/* How many of a sorted list are less than the value. It takes no branch on the data. */
+static inline int32_t wm_list_below(const int32_t *list, int32_t count, int32_t value) {
     const int32_t *at = list;
     for (; count > 1; count -= count / 2)
-        at += at[count / 2] <= value ? count / 2 : 0;
-    return count > 0 && *at == value ? (int32_t)(at - list) : -1;
+        at += at[count / 2 - 1] < value ? count / 2 : 0;
+    return (int32_t)(at - list) + (count > 0 && *at < value);
+}
+
+/* The value's place in a sorted list, or -1. */
+static inline int32_t wm_list_find(const int32_t *list, int32_t count, int32_t value) {
+    int32_t place = wm_list_below(list, count, value);
+    return place < count && list[place] == value ? place : -1;
 }
 
 static inline bool wm_list_has(const int32_t *list, int32_t count, int32_t value) {
     return wm_list_find(list, count, value) >= 0;
 }
-
-/* For qsort. */
-int wm_compare_int32(const void *a, const void *b);

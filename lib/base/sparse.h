@@ -13,7 +13,13 @@ static inline const int32_t *wm_sparse_row(wm_sparse matrix, int32_t row) {
     return matrix.index + matrix.start[row];
 }
 
-/* As wm_sparse_group below, in the caller's arrays of rows + 2, `count` and `count` elements. */
+/* Each entry's row, for the caller to free. */
+int32_t *wm_rows_of_entries(const int32_t *start, int32_t rows);
+
+/* For an array that holds 0 and then each row's length. Returns the total. */
+int32_t wm_lengths_to_starts(int32_t *start, int32_t rows);
+
+/* As wm_sparse_group below, in the caller's arrays of rows + 1, `count` and `count` elements. */
 wm_sparse wm_sparse_group_into(int32_t *start, int32_t *grouped, float *weights, int32_t rows,
                                int32_t count, const int32_t *row, const int32_t *index,
                                const float *weight);
@@ -25,9 +31,10 @@ wm_sparse wm_sparse_group_into(int32_t *start, int32_t *grouped, float *weights,
 wm_sparse wm_sparse_group(int32_t rows, int32_t count, const int32_t *row, const int32_t *index,
                           const float *weight);
 
-/* As wm_sparse_group, but each row is sorted and repeated entries are summed into one. */
-wm_sparse wm_sparse_sum(int32_t rows, int32_t columns, int32_t count, const int32_t *row,
-                        const int32_t *index, const float *weight);
+/* As wm_sparse_group, but each row is sorted and distinct, and weighted by how often each entry
+ * came. Entries with a negative index are left out. */
+wm_sparse wm_sparse_count(int32_t rows, int32_t columns, int32_t count, const int32_t *row,
+                          const int32_t *index);
 
 /* Each row of the result is sorted. */
 wm_sparse wm_sparse_transpose(wm_sparse matrix, int32_t columns);

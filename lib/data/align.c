@@ -51,7 +51,7 @@ static void join_categories(const wm_dataset *data, const wm_catalogue *known,
 
 static int32_t *renumbered(const int32_t *items, int32_t count, const int32_t *number) {
     int32_t *result = wm_new(int32_t, count);
-    for (int32_t i = 0; i < count; i++)
+    WM_SHARED_FOR (i, count)
         result[i] = items[i] < 0 ? -1 : number[items[i]];
     return result;
 }
@@ -59,15 +59,10 @@ static int32_t *renumbered(const int32_t *items, int32_t count, const int32_t *n
 static wm_sparse renumbered_links(const wm_dataset *data, const int32_t *number, int32_t users) {
     int32_t count = data->links.start[data->links.rows];
     g_autofree int32_t *followed = renumbered(data->links.index, count, number);
-    g_autofree int32_t *follower = wm_new(int32_t, count);
-    for (int32_t user = 0; user < data->links.rows; user++)
-        for (int32_t i = data->links.start[user]; i < data->links.start[user + 1]; i++)
-            follower[i] = number[user];
+    g_autofree int32_t *row = wm_rows_of_entries(data->links.start, data->links.rows);
+    g_autofree int32_t *follower = renumbered(row, count, number);
     g_auto(wm_sparse) followers = wm_sparse_group(users, count, followed, follower, NULL);
-    wm_sparse links = wm_sparse_transpose(followers, users);
-    wm_section_keep(data->section, (void *)links.start);
-    wm_section_keep(data->section, (void *)links.index);
-    return links;
+    return wm_section_keep_sparse(data->section, wm_sparse_transpose(followers, users));
 }
 
 wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_catalogue *items) {

@@ -67,28 +67,27 @@ static void get_fields(wm_section *section, wm_dataset *data) {
 }
 
 static void derive_actors(wm_dataset *data) {
-    int32_t *actor = wm_section_keep(data->section, wm_new(int32_t, data->event_count));
     int32_t *known = wm_section_keep(data->section, wm_new(int32_t, data->actors.count));
     for (int32_t a = 0; a < data->actors.count; a++) {
         known[a] = a;
         if (data->actor_start[a] == data->actor_start[a + 1])
             wm_section_reject(data->section, "actor_start", "leaves an actor with no events");
-        for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++)
-            actor[e] = a;
     }
-    data->actor = actor;
+    data->actor =
+        wm_section_keep(data->section, wm_rows_of_entries(data->actor_start, data->actors.count));
     data->known_actor = known;
 }
 
 static void check_events(const wm_dataset *data) {
-    bool unbounded = false, unordered = false, unknown_split = false;
-    for (int32_t e = 0; data->time && e < data->event_count; e++) {
+    int unbounded = 0, unordered = 0, unknown_split = 0;
+    WM_SHARED_FOR (e, data->event_count, reduction(| : unbounded, unordered, unknown_split)) {
+        unknown_split |= data->split[e] > (data->is_split ? WM_TEST : WM_TRAIN);
+        if (!data->time)
+            continue;
         unbounded |=
             !(fabs(data->time[e]) <= WM_TIME_LIMIT) || abs(data->offset[e]) > WM_OFFSET_LIMIT;
-        unordered |= e && data->actor[e] == data->actor[e - 1] && data->time[e] < data->time[e - 1];
+        unordered |= e && data->time[e] < data->time[e - 1] && data->actor[e] == data->actor[e - 1];
     }
-    for (int32_t e = 0; e < data->event_count; e++)
-        unknown_split |= data->split[e] > (data->is_split ? WM_TEST : WM_TRAIN);
     if (unbounded)
         wm_section_reject(data->section, "time", "holds a time or an offset out of range");
     if (unordered)
@@ -100,11 +99,11 @@ static void check_events(const wm_dataset *data) {
 /* Returns the number of sequences, each of which must be one actor's and numbered as it starts. */
 static int32_t count_sequences(const wm_dataset *data) {
     int32_t count = 0;
-    bool wrong = false;
+    int wrong = 0;
     for (int32_t a = 0; a < data->actors.count; a++) {
         int32_t first = count;
         for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++) {
-            wrong |= data->sequence[e] < first || data->sequence[e] > count;
+            wrong |= (data->sequence[e] < first) | (data->sequence[e] > count);
             count += data->sequence[e] == count;
         }
         wrong |= (!data->has_trips || data->anonymous) && count != first + 1;
@@ -114,13 +113,18 @@ static int32_t count_sequences(const wm_dataset *data) {
     return count;
 }
 
+static bool splits_a_trip(const wm_dataset *data) {
+    int splits = 0;
+    WM_SHARED_FOR (e, data->event_count, reduction(| : splits))
+        splits |= data->split[e] != data->split[*wm_sparse_row(data->sequences, data->sequence[e])];
+    return splits;
+}
+
 static void derive_sequences(wm_dataset *data, int32_t count) {
-    data->sequences = wm_sparse_group(count, data->event_count, data->sequence, NULL, NULL);
-    wm_section_keep(data->section, (void *)data->sequences.start);
-    wm_section_keep(data->section, (void *)data->sequences.index);
-    for (int32_t e = 0; data->has_trips && e < data->event_count; e++)
-        if (data->split[e] != data->split[*wm_sparse_row(data->sequences, data->sequence[e])])
-            wm_section_reject(data->section, "split", "changes within a trip");
+    data->sequences = wm_section_keep_sparse(
+        data->section, wm_sparse_group(count, data->event_count, data->sequence, NULL, NULL));
+    if (data->has_trips && splits_a_trip(data))
+        wm_section_reject(data->section, "split", "changes within a trip");
     if (data->trip_names.count && data->trip_names.count != count)
         wm_section_reject(data->section, "trip_names", "has the wrong length");
 }

@@ -83,6 +83,9 @@ bool wm_dataset_hold_out(const wm_dataset *data, wm_dataset *held_out);
 /* The same events, all of them for training. The section keeps the new array. */
 wm_dataset wm_dataset_unsplit(const wm_dataset *data);
 
+/* Row a lists actor a's events in the split. The caller clears it. */
+wm_sparse wm_dataset_events_in(const wm_dataset *data, wm_split split);
+
 /* Row a lists, sorted, the distinct items of actor a's training events, weighted by their number.
  * The caller clears it. */
 wm_sparse wm_dataset_visits(const wm_dataset *data);

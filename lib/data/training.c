@@ -78,10 +78,27 @@ wm_dataset wm_dataset_unsplit(const wm_dataset *data) {
     return whole;
 }
 
+wm_sparse wm_dataset_events_in(const wm_dataset *data, wm_split split) {
+    int32_t *start = wm_new(int32_t, (size_t)data->actors.count + 1);
+    WM_SHARED_FOR (a, data->actors.count) {
+        int32_t count = 0;
+        for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++)
+            count += data->split[e] == split;
+        start[a + 1] = count;
+    }
+    int32_t *events = wm_new(int32_t, wm_lengths_to_starts(start, data->actors.count));
+    WM_SHARED_FOR (a, data->actors.count)
+        for (int32_t e = data->actor_start[a], i = start[a]; i < start[a + 1]; e++) {
+            events[i] = e;
+            i += data->split[e] == split;
+        }
+    return (wm_sparse){data->actors.count, start, events};
+}
+
 wm_sparse wm_dataset_visits(const wm_dataset *data) {
     g_autofree int32_t *item = wm_new(int32_t, data->event_count);
-    for (int32_t e = 0; e < data->event_count; e++)
+    WM_SHARED_FOR (e, data->event_count)
         item[e] = data->split[e] == WM_TRAIN ? data->item[e] : -1;
-    return wm_sparse_sum(data->actors.count, data->items.names.count, data->event_count,
-                         data->actor, item, NULL);
+    return wm_sparse_count(data->actors.count, data->items.names.count, data->event_count,
+                           data->actor, item);
 }

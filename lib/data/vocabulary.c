@@ -4,10 +4,11 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "base/threads.h"
 
 #include <xxhash.h>
 
-enum { KEY_BYTES = sizeof(uint64_t), FIRST_SLOTS = 256, LOOK_AHEAD = 16, MANY = 1 << 16 };
+enum { KEY_BYTES = sizeof(uint64_t), FIRST_SLOTS = 256, LOOK_AHEAD = 16 };
 
 const char *wm_name_key(wm_cell cell, wm_keyed_name *name) {
     *name = (wm_keyed_name){cell.at, 0, (uint32_t)cell.length};
@@ -158,8 +159,7 @@ int32_t *wm_vocabulary_keep_used(wm_vocabulary *vocabulary, const int32_t *numbe
 void wm_renumber(int32_t *numbers, size_t count, const int32_t *new_number) {
     if (!numbers)
         return;
-#pragma omp parallel for if (count > MANY)
-    for (size_t i = 0; i < count; i++)
+    WM_SHARED_FOR (i, count)
         numbers[i] = numbers[i] < 0 ? -1 : new_number[numbers[i]];
 }
 

@@ -30,12 +30,14 @@ static void set_unit_row(wm_matrix out, int32_t item, const float *row) {
 /* Item i takes the factor's row row_of[i], if that is not negative; with NULL, row i. */
 static bool factorise(task *t, wm_symmetric *matrix, const int32_t *row_of, GError **error) {
     g_autofree float *factor =
-        wm_factorise(t->backend, matrix, t->out.cols, t->options->iterations, &t->random, error);
-    for (int32_t item = 0; factor && item < t->out.rows; item++)
+        wm_factorise(t->backend, matrix, t->out.cols, t->options->iterations, t->random, error);
+    if (!factor)
+        return false;
+    WM_SHARED_FOR (item, t->out.rows)
         if (!row_of || row_of[item] >= 0)
             set_unit_row(t->out, item,
                          factor + (size_t)(row_of ? row_of[item] : item) * t->out.cols);
-    return factor != NULL;
+    return true;
 }
 
 /* B'B, where B has a 1 for each actor and item that met in training. */
@@ -47,6 +49,10 @@ static bool embed_covisits(task *t, GError **error) {
                      error);
 }
 
+static uint64_t cube_along(int axis, wm_point point, double side) {
+    return (uint64_t)((point.at[axis] + 1) / side);
+}
+
 /* Row c lists the items of the c-th occupied cube of a grid. */
 static wm_sparse group_in_cells(const wm_point *points, int32_t items, double side) {
     int32_t *order = wm_new(int32_t, items), count = 0, cells = 0;
@@ -55,17 +61,18 @@ static wm_sparse group_in_cells(const wm_point *points, int32_t items, double si
             order[count++] = item;
     g_autofree uint64_t *keys = wm_new(uint64_t, count);
     for (int axis = 0; axis < 3; axis++) {
-        for (int32_t i = 0; i < count; i++)
-            keys[i] = (uint64_t)((points[order[i]].at[axis] + 1) / side);
+        WM_SHARED_FOR (i, count)
+            keys[i] = cube_along(axis, points[order[i]], side);
         wm_sort_keys(keys, order, count);
     }
+    g_autofree bool *opens_cell = wm_new(bool, count);
+    WM_SHARED_FOR (i, count)
+        for (int axis = 0; axis < 3; axis++)
+            opens_cell[i] |= !i || cube_along(axis, points[order[i]], side) !=
+                                       cube_along(axis, points[order[i - 1]], side);
     int32_t *start = wm_new(int32_t, (size_t)count + 1);
     for (int32_t i = 0; i < count; i++) {
-        bool same = i > 0;
-        for (int axis = 0; same && axis < 3; axis++)
-            same = floor((points[order[i]].at[axis] + 1) / side) ==
-                   floor((points[order[i - 1]].at[axis] + 1) / side);
-        cells += !same;
+        cells += opens_cell[i];
         start[cells] = i + 1;
     }
     return (wm_sparse){cells, start, order, NULL};
@@ -73,7 +80,7 @@ static wm_sparse group_in_cells(const wm_point *points, int32_t items, double si
 
 static wm_point *centres_of(wm_sparse cells, const wm_point *points) {
     wm_point *centres = wm_new(wm_point, cells.rows);
-    for (int32_t c = 0; c < cells.rows; c++)
+    WM_SHARED_FOR (c, cells.rows)
         for (int32_t i = cells.start[c]; i < cells.start[c + 1]; i++)
             for (int axis = 0; axis < 3; axis++)
                 centres[c].at[axis] += points[cells.index[i]].at[axis] / wm_sparse_length(cells, c);
@@ -120,7 +127,7 @@ static bool embed_nearness(task *t, GError **error) {
     weigh_by_size(&matrix, cells);
     g_autofree int32_t *cell_of = wm_new(int32_t, items);
     memset(cell_of, -1, sizeof *cell_of * items);
-    for (int32_t c = 0; c < cells.rows; c++)
+    WM_SHARED_FOR (c, cells.rows)
         for (int32_t i = cells.start[c]; i < cells.start[c + 1]; i++)
             cell_of[cells.index[i]] = c;
     return factorise(t, &matrix, cell_of, error);

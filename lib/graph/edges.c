@@ -6,66 +6,79 @@
 /* Room for each edge in both directions, and for a loop at each node, under an int32_t. */
 enum { MAX_EDGES = INT32_MAX / 4 };
 
+/* Each possible edge has a place of its own, so that threads can fill them. A source of -1 marks
+ * one that is not there. */
 typedef struct {
     int32_t count;
     int32_t *source, *target;
 } edge_list;
 
-/* Loops and edges from nowhere are passed over. */
-static void add_edge(edge_list *edges, int32_t source, int32_t target) {
-    if (source >= 0 && source != target) {
-        edges->source[edges->count] = source;
-        edges->target[edges->count++] = target;
-    }
+static edge_list take_places(edge_list *all, int32_t count) {
+    edge_list some = {count, all->source + all->count, all->target + all->count};
+    all->count += count;
+    return some;
 }
 
-static void add_spatial(edge_list *edges, const wm_catalogue *items, double radius, int32_t most) {
-    int32_t count = items->names.count, *nearest = edges->source + edges->count;
+static void set_edge(edge_list edges, int32_t place, int32_t source, int32_t target) {
+    edges.source[place] = source == target ? -1 : source;
+    edges.target[place] = target;
+}
+
+static void add_spatial(edge_list *all, const wm_catalogue *items, double radius, int32_t most) {
+    edge_list edges = take_places(all, items->names.count * most);
     g_autofree wm_point *points = wm_points_of(items);
-    g_autoptr(wm_spatial) index = wm_spatial_new(points, count);
-    wm_spatial_all_neighbours(index, radius, most, nearest);
-    /* Closes the gaps in place. */
-    for (int32_t i = 0; i < count * most; i++)
-        add_edge(edges, nearest[i], i / most);
+    g_autoptr(wm_spatial) index = wm_spatial_new(points, items->names.count);
+    wm_spatial_all_neighbours(index, radius, most, edges.source);
+    WM_SHARED_FOR (i, edges.count)
+        edges.target[i] = i / most;
 }
 
 /* To each training event from its parent or, without parents, from the one before it. */
-static void add_steps(edge_list *edges, const wm_dataset *data) {
+static void add_steps(edge_list *all, const wm_dataset *data) {
+    edge_list edges = take_places(all, data->event_count);
     wm_sparse sequences = data->sequences;
-    for (int32_t s = 0; s < sequences.rows; s++)
+    WM_SHARED_FOR (s, sequences.rows)
         for (int32_t i = sequences.start[s], before = -1; i < sequences.start[s + 1]; i++) {
-            int32_t event = sequences.index[i];
-            if (data->split[event] != WM_TRAIN)
-                continue;
-            add_edge(edges, data->parent ? data->parent[event] : before, data->item[event]);
-            before = data->item[event];
+            int32_t event = sequences.index[i], item = data->item[event];
+            bool trains = data->split[event] == WM_TRAIN;
+            set_edge(edges, i, !trains ? -1 : data->parent ? data->parent[event] : before, item);
+            before = trains ? item : before;
         }
 }
 
-static void add_links(edge_list *edges, wm_sparse links) {
-    for (int32_t follower = 0; follower < links.rows; follower++)
+static void add_links(edge_list *all, wm_sparse links) {
+    edge_list edges = take_places(all, links.start[links.rows]);
+    WM_SHARED_FOR (follower, links.rows)
         for (int32_t i = links.start[follower]; i < links.start[follower + 1]; i++)
-            add_edge(edges, links.index[i], follower);
+            set_edge(edges, i, links.index[i], follower);
+}
+
+/* The union of a sorted row of each. Returns its length, and writes it unless `out` is NULL. */
+static int32_t unite_rows(wm_sparse left, wm_sparse right, int32_t row, int32_t *out) {
+    int32_t i = left.start[row], j = right.start[row], count = 0;
+    for (; i < left.start[row + 1] || j < right.start[row + 1]; count++) {
+        int32_t a = i < left.start[row + 1] ? left.index[i] : INT32_MAX;
+        int32_t b = j < right.start[row + 1] ? right.index[j] : INT32_MAX;
+        if (out)
+            out[count] = MIN(a, b);
+        i += a <= b;
+        j += b <= a;
+    }
+    return count;
 }
 
 /* Each edge in both directions, once, with weight 1. */
 static wm_sparse undirected(wm_sparse forward) {
     forward.weight = NULL;
     g_auto(wm_sparse) backward = wm_sparse_transpose(forward, forward.rows);
-    int32_t *start = wm_new(int32_t, (size_t)forward.rows + 1), count = 0;
-    int32_t *index = wm_new(int32_t, 2 * (size_t)forward.start[forward.rows]);
-    for (int32_t v = 0, i = 0, j = 0; v < forward.rows; v++) {
-        while (i < forward.start[v + 1] || j < backward.start[v + 1]) {
-            int32_t a = i < forward.start[v + 1] ? forward.index[i] : INT32_MAX;
-            int32_t b = j < backward.start[v + 1] ? backward.index[j] : INT32_MAX;
-            index[count++] = MIN(a, b);
-            i += a <= b;
-            j += b <= a;
-        }
-        start[v + 1] = count;
-    }
+    int32_t *start = wm_new(int32_t, (size_t)forward.rows + 1);
+    WM_SHARED_FOR (v, forward.rows)
+        start[v + 1] = unite_rows(forward, backward, v, NULL);
+    int32_t count = wm_lengths_to_starts(start, forward.rows), *index = wm_new(int32_t, count);
+    WM_SHARED_FOR (v, forward.rows)
+        unite_rows(forward, backward, v, index + start[v]);
     float *weight = wm_new(float, count);
-    for (int32_t i = 0; i < count; i++)
+    WM_SHARED_FOR (i, count)
         weight[i] = 1;
     return (wm_sparse){forward.rows, start, index, weight};
 }
@@ -112,7 +125,7 @@ static bool collect_edges(const wm_dataset *data, const wm_graph_options *option
         add_links(&edges, data->links);
     if (kinds & (WM_VISIT_EDGES | WM_DIFFUSION_EDGES))
         add_steps(&edges, data);
-    *summed = wm_sparse_sum(items, items, edges.count, target, source, NULL);
+    *summed = wm_sparse_count(items, items, edges.count, target, source);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "base/sparse.h"
+#include "base/threads.h"
 
 /* LAPACK, for which OpenBLAS installs no header. Its matrices are column-major, and the lengths of
  * its texts come last. */
@@ -115,15 +116,18 @@ static wm_sparse move_to_device(const wm_backend *backend, wm_sparse *host) {
 }
 
 static wm_matrix random_basis(const wm_backend *backend, int32_t rows, int32_t width,
-                              wm_random *random) {
+                              wm_random random) {
     g_autofree float *values = wm_new(float, (size_t)rows *width);
-    for (size_t i = 0; i < (size_t)rows * width; i++)
-        values[i] = (float)wm_random_uniform(random) - 0.5F;
+    WM_SHARED_FOR (r, rows) {
+        wm_random own = wm_random_after(random, (size_t)r * width);
+        for (size_t i = (size_t)r * width; i < (r + (size_t)1) * width; i++)
+            values[i] = (float)wm_random_uniform(&own) - 0.5F;
+    }
     return wm_device_matrix(backend, rows, width, values);
 }
 
 static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
-                             wm_random *random) {
+                             wm_random random) {
     /* Iteration favours the eigenvalues that are largest in size, and up to half may be negative.
      */
     int32_t rows = matrix->outer.rows;
@@ -163,7 +167,7 @@ static float *subspace_finish(subspace *s, int32_t rank) {
 }
 
 float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
-                    int32_t iterations, wm_random *random, GError **error) {
+                    int32_t iterations, wm_random random, GError **error) {
     subspace s = subspace_new(backend, matrix, rank, random);
     bool solved = true;
     for (int32_t i = 0; solved && i < iterations; i++) {

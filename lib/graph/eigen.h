@@ -15,4 +15,4 @@ typedef struct {
  * largest eigenvalues first, and zeros once no positive one is left. It clears the matrix, to make
  * room. The caller frees the result. */
 float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
-                    int32_t iterations, wm_random *random, GError **error);
+                    int32_t iterations, wm_random random, GError **error);

@@ -1,8 +1,10 @@
 #include "graph/graph.h"
 
 static bool is_well_formed(wm_sparse edges) {
-    int wrong = !edges.weight;
-    for (int32_t v = 0; v < edges.rows && !wrong; v++)
+    if (!edges.weight)
+        return false;
+    int wrong = 0;
+    WM_SHARED_FOR (v, edges.rows, reduction(| : wrong))
         for (int32_t i = edges.start[v]; i < edges.start[v + 1]; i++)
             wrong |= edges.index[i] == v || edges.weight[i] <= 0 ||
                      (i > edges.start[v] && edges.index[i - 1] >= edges.index[i]);
@@ -25,7 +27,7 @@ wm_sparse wm_graph_normalised(const wm_graph *graph) {
     wm_sparse edges = graph->edges;
     g_autofree double *scale = wm_new(double, edges.rows);
     int32_t *start = wm_new(int32_t, (size_t)edges.rows + 1);
-    for (int32_t v = 0; v < edges.rows; v++) {
+    WM_SHARED_FOR (v, edges.rows) {
         double degree = 1;
         for (int32_t i = edges.start[v]; i < edges.start[v + 1]; i++)
             degree += edges.weight[i];
@@ -34,7 +36,7 @@ wm_sparse wm_graph_normalised(const wm_graph *graph) {
     }
     int32_t *index = wm_new(int32_t, start[edges.rows]);
     float *weight = wm_new(float, start[edges.rows]);
-    for (int32_t v = 0; v < edges.rows; v++) {
+    WM_SHARED_FOR (v, edges.rows) {
         int32_t loop = start[v];
         for (int32_t i = edges.start[v]; i < edges.start[v + 1]; i++) {
             int32_t source = edges.index[i], place = i + v + (source > v);

@@ -60,58 +60,44 @@ static void declare(infomax *m, const wm_catalogue *items, int32_t dim, uint64_t
     m->critic = wm_linear_unbiased(m->net, "critic", dim, dim);
 }
 
-/* The adjacency's rows for some nodes, where each source v has the features of item_at[v]. */
-static wm_sparse neighbourhoods(const infomax *m, const int32_t *nodes, int32_t count,
-                                const int32_t *item_at) {
-    wm_sparse all = m->adjacency;
-    int32_t *start = wm_scratch(m->net, int32_t, (size_t)count + 1);
-    start[0] = 0;
-    for (int32_t r = 0; r < count; r++)
-        start[r + 1] = start[r] + wm_sparse_length(all, nodes[r]);
-    int32_t *index = wm_scratch(m->net, int32_t, start[count]);
-    float *weight = wm_scratch(m->net, float, start[count]);
-    for (int32_t r = 0; r < count; r++)
-        for (int32_t i = start[r], j = all.start[nodes[r]]; i < start[r + 1]; i++, j++) {
-            index[i] = item_at[all.index[j]];
-            weight[i] = all.weight[j];
-        }
-    return (wm_sparse){count, start, index, weight};
-}
-
-/* The same rows, as weights on `offsets`: each item's on its category, and their sum on the bias.
- */
+/* Rows of the adjacency, as weights on `offsets`: each item's on its category, and their sum on the
+ * bias. */
 static wm_sparse offset_weights(const infomax *m, wm_sparse around) {
-    size_t room = (size_t)around.rows + (m->category ? around.start[around.rows] : 0);
     int32_t *start = wm_scratch(m->net, int32_t, (size_t)around.rows + 1);
-    int32_t *index = wm_scratch(m->net, int32_t, room), count = start[0] = 0;
-    float *weight = wm_scratch(m->net, float, room);
+    for (int32_t r = 0; r <= around.rows; r++)
+        start[r] = r + (m->category ? around.start[r] : 0);
+    int32_t *index = wm_scratch(m->net, int32_t, start[around.rows]);
+    float *weight = wm_scratch(m->net, float, start[around.rows]);
+#pragma omp parallel for if (start[around.rows] > WM_MANY)
     for (int32_t r = 0; r < around.rows; r++) {
+        int32_t place = start[r];
         float total = 0;
         for (int32_t i = around.start[r]; i < around.start[r + 1]; i++) {
             total += around.weight[i];
-            if (m->category && m->category[around.index[i]] >= 0) {
-                index[count] = m->category[around.index[i]];
-                weight[count++] = around.weight[i];
-            }
+            if (!m->category)
+                continue;
+            int32_t category = m->category[around.index[i]];
+            index[place] = category < 0 ? m->bias_row : category;
+            weight[place++] = category < 0 ? 0 : around.weight[i];
         }
-        index[count] = m->bias_row;
-        weight[count++] = total;
-        start[r + 1] = count;
+        index[place] = m->bias_row;
+        weight[place] = total;
     }
     return (wm_sparse){around.rows, start, index, weight};
 }
 
-/* PReLU(A (X W + b)) for some nodes. A X comes first, since it needs no gradient. `in_order` counts
- * from 0. */
-static wm_tensor *encode(const infomax *m, wm_sparse around, const int32_t *in_order) {
-    wm_tensor *where = wm_propagate_rows(around, in_order, around.rows, m->position);
-    wm_tensor *what =
-        wm_propagate_rows(offset_weights(m, around), in_order, around.rows, m->offsets);
+/* PReLU(A (X W + b)) for some nodes. A X comes first, since it needs no gradient. Unless `item_at`
+ * is NULL, each node v has the features of item_at[v]. */
+static wm_tensor *encode(const infomax *m, const int32_t *nodes, int32_t count,
+                         const int32_t *item_at) {
+    wm_sparse around = wm_some_rows(m->net, m->adjacency, nodes, count, item_at);
+    wm_tensor *where = wm_propagate(around, m->position);
+    wm_tensor *what = wm_propagate(offset_weights(m, around), m->offsets);
     return wm_prelu(wm_add(wm_project(where, m->weight, NULL), what), m->slope);
 }
 
 /* Returns the last step's loss. */
-static double train(const infomax *m, const wm_infomax_options *options, const int32_t *in_order) {
+static double train(const infomax *m, const wm_infomax_options *options) {
     int32_t items = m->adjacency.rows, batch = options->batch ? MIN(options->batch, items) : items;
     g_autofree int32_t *shuffled = wm_new(int32_t, items);
     g_autofree int32_t *nodes = wm_new(int32_t, batch);
@@ -126,8 +112,8 @@ static double train(const infomax *m, const wm_infomax_options *options, const i
             int32_t first = (int32_t)(i * items / batch), end = (int32_t)((i + 1) * items / batch);
             nodes[i] = first + wm_random_below(random, end - first);
         }
-        wm_tensor *real = encode(m, neighbourhoods(m, nodes, batch, in_order), in_order);
-        wm_tensor *fake = encode(m, neighbourhoods(m, nodes, batch, shuffled), in_order);
+        wm_tensor *real = encode(m, nodes, batch, NULL);
+        wm_tensor *fake = encode(m, nodes, batch, shuffled);
         wm_tensor *summary = wm_apply(m->critic, wm_sigmoid(wm_mean(real)));
         wm_logistic_loss(wm_project(real, summary, NULL), true, 1.0 / batch);
         wm_logistic_loss(wm_project(fake, summary, NULL), false, 1.0 / batch);
@@ -138,25 +124,36 @@ static double train(const infomax *m, const wm_infomax_options *options, const i
 }
 
 /* False if a value is not finite. */
-static bool standardise(float *vectors, int32_t rows, int32_t dim) {
-    g_autofree double *mean = wm_new(double, dim);
-    g_autofree double *scale = wm_new(double, dim);
-    const float *end = vectors + (size_t)rows * dim;
-    for (const float *row = vectors; row < end; row += dim)
-        for (int32_t d = 0; d < dim; d++)
-            mean[d] += row[d] * (1.0 / rows);
-    for (const float *row = vectors; row < end; row += dim)
-        for (int32_t d = 0; d < dim; d++)
-            scale[d] += (row[d] - mean[d]) * (row[d] - mean[d]);
-    for (int32_t d = 0; d < dim; d++) {
+static bool standardise_columns(wm_matrix x) {
+    g_autofree double *mean = wm_new(double, x.cols);
+    g_autofree double *scale = wm_new(double, x.cols);
+    for (int32_t r = 0; r < x.rows; r++)
+        for (int32_t d = 0; d < x.cols; d++)
+            mean[d] += wm_row(x, r)[d] * (1.0 / x.rows);
+    for (int32_t r = 0; r < x.rows; r++)
+        for (int32_t d = 0; d < x.cols; d++)
+            scale[d] += (wm_row(x, r)[d] - mean[d]) * (wm_row(x, r)[d] - mean[d]);
+    for (int32_t d = 0; d < x.cols; d++) {
         if (!isfinite(scale[d]))
             return false;
-        scale[d] = 1 / fmax(sqrt(scale[d] / rows), 1e-6);
+        scale[d] = 1 / fmax(sqrt(scale[d] / x.rows), 1e-6);
     }
-    for (float *row = vectors; row < end; row += dim)
-        for (int32_t d = 0; d < dim; d++)
-            row[d] = (float)((row[d] - mean[d]) * scale[d]);
+    for (int32_t r = 0; r < x.rows; r++)
+        for (int32_t d = 0; d < x.cols; d++)
+            wm_row(x, r)[d] = (float)((wm_row(x, r)[d] - mean[d]) * scale[d]);
     return true;
+}
+
+static bool standardise(wm_matrix x) {
+    enum { LEAST_COLUMNS = 32 }; /* so that threads seldom share a cache line */
+    int parts = MIN(wm_parts_for(x.rows), x.cols / LEAST_COLUMNS + 1), finite = true;
+#pragma omp parallel for reduction(& : finite) if (parts > 1)
+    for (int part = 0; part < parts; part++) {
+        int32_t first = wm_part_start(x.cols, part, parts);
+        finite &= standardise_columns(
+            wm_column_range(x, first, wm_part_start(x.cols, part + 1, parts) - first));
+    }
+    return finite;
 }
 
 bool wm_infomax_embed(const wm_backend *backend, const wm_dataset *data, const wm_graph *graph,
@@ -172,22 +169,20 @@ bool wm_infomax_embed(const wm_backend *backend, const wm_dataset *data, const w
     declare(&m, &data->items, dim, seed);
     g_auto(wm_sparse) adjacency = wm_graph_normalised(graph);
     m.adjacency = adjacency;
-    g_autofree int32_t *in_order = wm_new(int32_t, items);
-    for (int32_t i = 0; i < items; i++)
-        in_order[i] = i;
 
-    double loss = train(&m, options, in_order);
+    double loss = train(&m, options);
     float *vectors = wm_put_embedding(embedding, data, dim);
     wm_section_add_parent(embedding, graph->section);
     for (int32_t first = 0; first < items; first += OUTPUT_ROWS) {
         wm_net_begin(net, false);
-        wm_sparse around =
-            neighbourhoods(&m, in_order + first, MIN(OUTPUT_ROWS, items - first), in_order);
-        wm_read(encode(&m, around, in_order), vectors + (size_t)first * dim);
+        int32_t count = MIN(OUTPUT_ROWS, items - first), *nodes = wm_scratch(net, int32_t, count);
+        for (int32_t i = 0; i < count; i++)
+            nodes[i] = first + i;
+        wm_read(encode(&m, nodes, count, NULL), vectors + (size_t)first * dim);
     }
     if (!wm_backend_check(backend, error))
         return false;
-    if (!isfinite(loss) || !standardise(vectors, items, dim))
+    if (!isfinite(loss) || !standardise((wm_matrix){vectors, items, dim, dim}))
         return wm_fail(error, "training diverged: the loss is no longer a number; lower --rate");
     wm_note("%d vectors of %d; final loss %.4f", items, dim, loss);
     return true;

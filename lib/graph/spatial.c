@@ -76,7 +76,12 @@ static void build(wm_spatial *index, node at) {
             bounds.high.at[widest] - bounds.low.at[widest])
             widest = axis;
     split_at(index->entries, at, child(at, true).first, widest);
-    build(index, child(at, false));
+    if (at.end - at.first > WM_MANY) {
+#pragma omp task
+        build(index, child(at, false));
+    } else {
+        build(index, child(at, false));
+    }
     build(index, child(at, true));
 }
 
@@ -89,6 +94,8 @@ wm_spatial *wm_spatial_new(const wm_point *points, int32_t count) {
     for (node at = root_of(index); !is_leaf(at); at = child(at, true))
         index->nodes *= 2;
     index->boxes = wm_new(box, index->nodes);
+#pragma omp parallel if (count > WM_MANY)
+#pragma omp single
     build(index, root_of(index));
     return index;
 }
@@ -173,8 +180,9 @@ int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radi
 
 void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,
                                int32_t *nearest) {
-    memset(nearest, -1, sizeof *nearest * index->items * most);
-    /* In the tree's order, each search finds its nodes in the cache. */
+    WM_SHARED_FOR (item, index->items)
+        memset(nearest + (size_t)item * most, -1, sizeof *nearest * most);
+        /* In the tree's order, each search finds its nodes in the cache. */
 #pragma omp parallel if (index->count > 2048)
     {
         g_autofree wm_neighbour *found = wm_new(wm_neighbour, most);

@@ -42,7 +42,7 @@ static inline double wm_metres_between(wm_point a, wm_point b) {
 /* Each item's place. The caller frees the [items] result. */
 static inline wm_point *wm_points_of(const wm_catalogue *items) {
     wm_point *points = wm_new(wm_point, items->names.count);
-    for (int32_t i = 0; i < items->names.count; i++)
+    WM_SHARED_FOR (i, items->names.count)
         points[i] = items->lat ? wm_point_at(items->lat[i], items->lon[i]) : wm_point_at(NAN, NAN);
     return points;
 }

@@ -58,7 +58,7 @@ void wm_batch_free(wm_batch *batch) {
 
 /* Makes the entries from `first` on sorted and distinct. */
 static void sort_from(numbers *list, size_t first) {
-    qsort(list->at + first, list->count - first, sizeof *list->at, wm_compare_int32);
+    wm_sort_numbers(list->at + first, (int32_t)(list->count - first));
     size_t kept = first;
     for (size_t i = first; i < list->count; i++)
         if (kept == first || list->at[kept - 1] != list->at[i])

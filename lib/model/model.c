@@ -1,45 +1,12 @@
 /* The part of a model section that every model shares. */
 #include "model/model.h"
 
-#include "base/random.h"
-#include "base/sort.h"
+#include "model/fingerprints.h"
 #include "model/popularity.h"
-
-#include <xxhash.h>
-
-static uint64_t *hash_names(wm_names names) {
-    uint64_t *hashes = wm_new(uint64_t, names.count);
-    for (int32_t i = 0; i < names.count; i++)
-        hashes[i] = XXH3_64bits(names.at[i], strlen(names.at[i]));
-    return hashes;
-}
-
-/* A number for each event of a split, sorted, that is the same in any table that holds the event.
- * Identical events are told apart by their turn, since a split may fall between them. */
-static uint64_t *fingerprints(const wm_dataset *data, wm_split split, int32_t *count) {
-    g_autofree uint64_t *actors = hash_names(data->actors), *items = hash_names(data->items.names);
-    g_autofree int32_t *event = wm_new(int32_t, data->event_count);
-    uint64_t *prints = wm_new(uint64_t, data->event_count);
-    for (int32_t e = 0; e < data->event_count; e++) {
-        uint64_t time = data->time ? wm_key_of_real(data->time[e]) : 0;
-        prints[e] = wm_mix(wm_mix(wm_mix(time) + actors[data->actor[e]]) + items[data->item[e]]);
-        event[e] = e;
-    }
-    wm_sort_keys(prints, event, data->event_count);
-    *count = 0;
-    uint64_t last = 0, turn = 0;
-    for (int32_t i = 0; i < data->event_count; i++) {
-        turn = i > 0 && prints[i] == last ? turn + 1 : 0;
-        last = prints[i];
-        if (data->split[event[i]] == split)
-            prints[(*count)++] = last + turn;
-    }
-    return prints;
-}
 
 int32_t wm_model_trained_on(const wm_model *model, const wm_dataset *data, wm_split split) {
     int32_t count, shared = 0;
-    g_autofree uint64_t *prints = fingerprints(data, split, &count);
+    g_autofree uint64_t *prints = wm_fingerprints(data, split, &count);
     const wm_field *field = wm_section_find(model->section, "trained-on");
     const uint64_t *trained = field->data, *end = trained + field->count;
     for (int32_t i = 0; i < count; i++) {
@@ -61,7 +28,7 @@ void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task
     int32_t *visitors = wm_put_new(section, "visitors", WM_I32, items);
     for (int32_t i = 0; i < visits.start[visits.rows]; i++)
         visitors[visits.index[i]]++;
-    uint64_t *prints = fingerprints(data, WM_TRAIN, &events);
+    uint64_t *prints = wm_fingerprints(data, WM_TRAIN, &events);
     wm_put_owned(section, "trained-on", WM_U64, prints, events);
 }
 

@@ -23,7 +23,7 @@ static int32_t choose(const wm_rules *rules, const wm_queries *queries, int32_t 
         if (rules->exclude_seen)
             entries += query->event - rules->data->actor_start[query->actor];
     }
-    qsort(chosen, count, sizeof *chosen, wm_compare_int32);
+    wm_sort_numbers(chosen, count);
     return count;
 }
 

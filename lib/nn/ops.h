@@ -37,9 +37,12 @@ wm_tensor *wm_mean(wm_tensor *x);
 /* Row i is x[index[i]], or zeros where the index is negative. This is also a table's look-up. */
 wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count);
 
-/* The chosen rows of a sparse matrix, times x. The cost is that of those rows alone. A negative
- * row gives zeros. */
-wm_tensor *wm_propagate_rows(wm_sparse matrix, const int32_t *rows, int32_t count, wm_tensor *x);
+/* A sparse matrix, whose start[0] is 0, times x. */
+wm_tensor *wm_propagate(wm_sparse matrix, wm_tensor *x);
+
+/* Some rows of a sparse matrix, for this pass. Unless it is NULL, `column` renumbers theirs. */
+wm_sparse wm_some_rows(wm_net *net, wm_sparse matrix, const int32_t *rows, int32_t count,
+                       const int32_t *column);
 
 /* Side by side. */
 wm_tensor *wm_join_all(wm_tensor *const *parts, int count);

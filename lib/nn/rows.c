@@ -39,7 +39,7 @@ static void record_scatter(wm_tensor *y, wm_tensor *x, int32_t entries, const in
                            const int32_t *made, const float *weight) {
     wm_net *net = x->net;
     wm_distinct sources = wm_distinct_of(net, source, entries);
-    wm_sparse back = wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)sources.count + 2),
+    wm_sparse back = wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)sources.count + 1),
                                           wm_scratch(net, int32_t, entries),
                                           weight ? wm_scratch(net, float, entries) : NULL,
                                           sources.count, entries, sources.place, made, weight);
@@ -58,28 +58,36 @@ wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count) {
     return y;
 }
 
-wm_tensor *wm_propagate_rows(wm_sparse matrix, const int32_t *rows, int32_t count, wm_tensor *x) {
+wm_tensor *wm_propagate(wm_sparse matrix, wm_tensor *x) {
     wm_net *net = x->net;
+    wm_tensor *y = wm_new_tensor(net, matrix.rows, x->value.cols);
+    net->backend->sparse_product(
+        &(wm_sparse_product){y->value, x->value, wm_net_place_sparse(net, matrix)});
+    if (!wm_learns(x))
+        return y;
+    int32_t entries = matrix.start[matrix.rows], *made = wm_scratch(net, int32_t, entries);
+    for (int32_t r = 0; r < matrix.rows; r++)
+        for (int32_t i = matrix.start[r]; i < matrix.start[r + 1]; i++)
+            made[i] = r;
+    record_scatter(y, x, entries, matrix.index, made, matrix.weight);
+    return y;
+}
+
+wm_sparse wm_some_rows(wm_net *net, wm_sparse matrix, const int32_t *rows, int32_t count,
+                       const int32_t *column) {
     int32_t *start = wm_scratch(net, int32_t, (size_t)count + 1);
     start[0] = 0;
     for (int32_t r = 0; r < count; r++)
-        start[r + 1] = start[r] + (rows[r] < 0 ? 0 : wm_sparse_length(matrix, rows[r]));
-    int32_t entries = start[count];
-    int32_t *source = wm_scratch(net, int32_t, entries), *made = wm_scratch(net, int32_t, entries);
-    float *weight = wm_scratch(net, float, entries);
+        start[r + 1] = start[r] + wm_sparse_length(matrix, rows[r]);
+    int32_t *index = wm_scratch(net, int32_t, start[count]);
+    float *weight = wm_scratch(net, float, start[count]);
+#pragma omp parallel for if (start[count] > WM_MANY / 8)
     for (int32_t r = 0; r < count; r++)
-        for (int32_t i = start[r]; i < start[r + 1]; i++) {
-            int32_t entry = matrix.start[rows[r]] + i - start[r];
-            source[i] = matrix.index[entry];
-            weight[i] = matrix.weight ? matrix.weight[entry] : 1;
-            made[i] = r;
+        for (int32_t i = start[r], j = matrix.start[rows[r]]; i < start[r + 1]; i++, j++) {
+            index[i] = column ? column[matrix.index[j]] : matrix.index[j];
+            weight[i] = matrix.weight ? matrix.weight[j] : 1;
         }
-    wm_tensor *y = wm_new_tensor(net, count, x->value.cols);
-    net->backend->sparse_product(&(wm_sparse_product){
-        y->value, x->value, wm_net_place_sparse(net, (wm_sparse){count, start, source, weight})});
-    if (wm_learns(x))
-        record_scatter(y, x, entries, source, made, weight);
-    return y;
+    return (wm_sparse){count, start, index, weight};
 }
 
 typedef struct {

@@ -39,7 +39,7 @@ static wm_sparse longest_first(wm_net *net, wm_sparse paths, int32_t longest) {
     int32_t *shortfall = wm_scratch(net, int32_t, paths.rows);
     for (int32_t p = 0; p < paths.rows; p++)
         shortfall[p] = wm_sparse_length(paths, p) ? longest - wm_sparse_length(paths, p) : -1;
-    wm_sparse order = wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)longest + 2),
+    wm_sparse order = wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)longest + 1),
                                            wm_scratch(net, int32_t, paths.rows), NULL, longest,
                                            paths.rows, shortfall, NULL, NULL);
     int32_t count = order.start[longest], end = 0;

@@ -48,6 +48,7 @@ const int32_t *wm_get_indices(wm_section *section, const char *name, size_t coun
     if (!values)
         return NULL;
     int outside = 0;
+#pragma omp parallel for reduction(| : outside) if (count > WM_MANY)
     for (size_t i = 0; i < count; i++)
         outside |= (values[i] < least) | (values[i] >= bound);
     return outside ? rejected(section, name, "holds a number out of range") : values;
@@ -58,6 +59,7 @@ const float *wm_get_floats(wm_section *section, const char *name, size_t count) 
     if (!values)
         return NULL;
     int infinite = 0;
+#pragma omp parallel for reduction(| : infinite) if (count > WM_MANY)
     for (size_t i = 0; i < count; i++)
         infinite |= !isfinite(values[i]);
     return infinite ? rejected(section, name, "holds a number that is not finite") : values;

@@ -229,15 +229,21 @@ static bool read_field(wm_reader *reader, wm_section *section, GError **error) {
     wm_put_new(section, next->name, type, 0);
     wm_field *field = &section->fields.at[section->fields.count - 1];
     size_t size = WM_TYPES[type].size;
-    for (;;) {
+    for (size_t room = 0;;) {
         msgpack_object_bin chunk = next->value.via.bin;
         if (chunk.size % size || !g_str_equal(next->name, field->name) ||
             !g_str_equal(next->type, WM_TYPES[type].name))
             return fail_damaged(reader, error);
-        field->data = wm_resize(field->data, field->count + chunk.size / size, size);
+        /* In doubling steps, so that a long field can lie in huge pages, and then to fit. */
+        size_t count = field->count + chunk.size / size;
+        if (count > room || chunk.size < WM_CHUNK_BYTES) {
+            room = chunk.size < WM_CHUNK_BYTES ? count : 2 * count;
+            field->data = wm_resize(field->data, room, size);
+            wm_prefer_huge_pages(field->data, room * size);
+        }
         if (chunk.size)
             memcpy((char *)field->data + field->count * size, chunk.ptr, chunk.size);
-        field->count += chunk.size / size;
+        field->count = count;
         consume(reader);
         if (chunk.size < WM_CHUNK_BYTES)
             return true;

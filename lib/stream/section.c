@@ -61,6 +61,13 @@ void *wm_section_keep(wm_section *section, void *memory) {
     return memory;
 }
 
+wm_sparse wm_section_keep_sparse(wm_section *section, wm_sparse matrix) {
+    wm_section_keep(section, (void *)matrix.start);
+    wm_section_keep(section, (void *)matrix.index);
+    wm_section_keep(section, (void *)matrix.weight);
+    return matrix;
+}
+
 void wm_section_add_parent(wm_section *section, const wm_section *parent) {
     wm_settings_add(&section->parents, WM_KINDS[parent->kind].name, parent->digest);
 }

@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "base/settings.h"
 #include "base/sparse.h"
+#include "base/threads.h"
 
 typedef enum { WM_DATASET, WM_GRAPH, WM_EMBEDDING, WM_MODEL, WM_RANKING, WM_CHECKPOINT } wm_kind;
 enum { WM_KIND_COUNT = WM_CHECKPOINT + 1 };
@@ -72,6 +73,7 @@ void wm_section_remove(wm_section *section, const char *prefix);
 
 /* Takes malloc'ed memory, such as an index derived from the fields, and frees it with them. */
 void *wm_section_keep(wm_section *section, void *memory);
+wm_sparse wm_section_keep_sparse(wm_section *section, wm_sparse matrix);
 
 void wm_section_add_parent(wm_section *section, const wm_section *parent);
 

@@ -5,10 +5,13 @@
 #include "base/names.h"
 #include "base/options.h"
 #include "base/output.h"
+#include "base/quota.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "base/sparse.h"
+#include "base/threads.h"
 
+#include <ftw.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -93,9 +96,10 @@ TEST(help_shows_ranges_and_defaults) {
 }
 
 TEST(sorting_is_stable_for_any_size_and_spread_of_keys) {
-    const size_t sizes[] = {0, 1, 96, 97, 5000};
-    const uint64_t masks[] = {0, 7, 0xff00000000000001U, 0xfff000, UINT64_MAX};
+    const size_t sizes[] = {0, 1, 24, 25, 512, 513, 5000, 5 * (size_t)WM_MANY};
+    const uint64_t masks[] = {0, 7, 0xff00000000000001U, 0xfff000, 0x80000000000fffffU, UINT64_MAX};
     wm_random random = wm_random_new(1, 0);
+    wm_threads_set(3);
     for (size_t c = 0; c < G_N_ELEMENTS(sizes) * G_N_ELEMENTS(masks); c++) {
         size_t count = sizes[c % G_N_ELEMENTS(sizes)];
         g_autofree uint64_t *before = wm_new(uint64_t, count);
@@ -129,6 +133,23 @@ TEST(grouping_keeps_order_and_skips_negative_rows) {
     assert_memory_equal(groups.index, ((int32_t[]){2, 4, 0, 3}), 4 * sizeof(int32_t));
 }
 
+TEST(threads_group_as_one_does) {
+    enum { GROUPS = 1000, COUNT = 3 * WM_MANY };
+    static int32_t row[COUNT], start[GROUPS + 1], grouped[COUNT];
+    static float weight[COUNT], weights[COUNT];
+    wm_random random = wm_random_new(3, 0);
+    for (int32_t i = 0; i < COUNT; i++) {
+        row[i] = wm_random_below(&random, GROUPS) - 1;
+        weight[i] = (float)i;
+    }
+    wm_sparse_group_into(start, grouped, weights, GROUPS, COUNT, row, NULL, weight);
+    wm_threads_set(3);
+    g_auto(wm_sparse) shared = wm_sparse_group(GROUPS, COUNT, row, NULL, weight);
+    assert_memory_equal(shared.start, start, sizeof start);
+    assert_memory_equal(shared.index, grouped, start[GROUPS] * sizeof *grouped);
+    assert_memory_equal(shared.weight, weights, start[GROUPS] * sizeof *weights);
+}
+
 enum { ROWS = 13, COLUMNS = 7, ENTRIES = 120 };
 
 static void assert_rows_equal(wm_sparse matrix, const float *dense, int32_t columns,
@@ -146,17 +167,16 @@ static void assert_rows_equal(wm_sparse matrix, const float *dense, int32_t colu
     }
 }
 
-TEST(sums_and_transposes_match_a_dense_matrix) {
+TEST(counts_and_transposes_match_a_dense_matrix) {
     wm_random random = wm_random_new(2, 0);
     int32_t row[ENTRIES], column[ENTRIES];
-    float weight[ENTRIES], dense[ROWS * COLUMNS] = {0};
+    float dense[ROWS * COLUMNS] = {0};
     for (int i = 0; i < ENTRIES; i++) {
         row[i] = wm_random_below(&random, ROWS - 1);
         column[i] = wm_random_below(&random, COLUMNS);
-        weight[i] = (float)(1 + wm_random_below(&random, 4));
-        dense[row[i] * COLUMNS + column[i]] += weight[i];
+        dense[row[i] * COLUMNS + column[i]]++;
     }
-    g_auto(wm_sparse) sum = wm_sparse_sum(ROWS, COLUMNS, ENTRIES, row, column, weight);
+    g_auto(wm_sparse) sum = wm_sparse_count(ROWS, COLUMNS, ENTRIES, row, column);
     g_auto(wm_sparse) turned = wm_sparse_transpose(sum, COLUMNS);
     assert_rows_equal(sum, dense, COLUMNS, COLUMNS, 1);
     assert_rows_equal(turned, dense, ROWS, 1, COLUMNS);
@@ -170,6 +190,39 @@ TEST(names_match_as_bytes) {
     assert_int_equal(wm_names_find((wm_names){0}, "7"), -1);
     g_autofree int32_t *match = wm_names_match(some, others);
     assert_memory_equal(match, ((int32_t[]){-1, 1, -1, 3}), 4 * sizeof(int32_t));
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED) {
+    return remove(path);
+}
+
+/* The quota under a root that holds these pairs of a path and its text. */
+static double quota_with(const char *const *files) {
+    g_autofree char *root = g_dir_make_tmp("waymark-XXXXXX", NULL);
+    for (; *files; files += 2) {
+        g_autofree char *path = g_build_filename(root, files[0], NULL);
+        g_autofree char *folder = g_path_get_dirname(path);
+        assert_true(!g_mkdir_with_parents(folder, 0700) &&
+                    g_file_set_contents(path, files[1], -1, NULL));
+    }
+    double quota = wm_cpu_quota(root);
+    assert_int_equal(nftw(root, remove_entry, 8, FTW_DEPTH), 0);
+    return quota;
+}
+
+TEST(the_quota_is_the_tightest_of_either_version_of_cgroups) {
+    assert_true(quota_with((const char *[]){NULL}) == INFINITY);
+    assert_true(quota_with((const char *[]){
+                    "proc/self/cgroup", "0::/job/step\n", "sys/fs/cgroup/job/step/cpu.max",
+                    "max 100000\n", "sys/fs/cgroup/job/cpu.max", "150000 100000\n",
+                    "sys/fs/cgroup/cpu.max", "400000 100000\n", NULL}) == 1.5);
+    assert_true(quota_with((const char *[]){
+                    "proc/self/cgroup", "5:memory:/a\n4:cpu,cpuacct:/a\n0::/\n",
+                    "sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us", "-1\n",
+                    "sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_period_us", "100000\n",
+                    "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "25000\n",
+                    "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000\n", NULL}) == 0.5);
 }
 
 TEST(permutations_are_even) {
@@ -231,7 +284,9 @@ int main(void) {
         cmocka_unit_test(sorting_is_stable_for_any_size_and_spread_of_keys),
         cmocka_unit_test(keys_of_reals_keep_their_order),
         cmocka_unit_test(grouping_keeps_order_and_skips_negative_rows),
-        cmocka_unit_test(sums_and_transposes_match_a_dense_matrix),
+        cmocka_unit_test(threads_group_as_one_does),
+        cmocka_unit_test(counts_and_transposes_match_a_dense_matrix),
+        cmocka_unit_test(the_quota_is_the_tightest_of_either_version_of_cgroups),
         cmocka_unit_test(names_match_as_bytes),
         cmocka_unit_test(permutations_are_even),
         cmocka_unit_test(a_file_appears_whole_or_not_at_all),

@@ -58,7 +58,7 @@ static wm_sparse scaled_hadamard(const double *column_scale) {
 static void check_factor(const double *values, const double *kept, int32_t rank, double tolerance) {
     wm_random random = wm_random_new(1, 0);
     wm_symmetric matrix = {scaled_hadamard(values), scaled_hadamard(NULL), true};
-    g_autofree float *factor = wm_factorise(wm_cpu_backend(), &matrix, rank, 6, &random, NULL);
+    g_autofree float *factor = wm_factorise(wm_cpu_backend(), &matrix, rank, 6, random, NULL);
     assert_non_null(factor);
     for (int a = 0; a < SIZE; a++)
         for (int b = 0; b < SIZE; b++) {

@@ -96,6 +96,10 @@ static wm_tensor *logistic_loss(void) {
     return NULL;
 }
 
+static wm_tensor *propagated(wm_tensor *x) {
+    return wm_propagate(wm_some_rows(x->net, LINKS, (const int32_t[]){3, 0, 2, 1, 0}, 5, NULL), x);
+}
+
 /* Sums share one gradient among their terms, which a later change in place must not spoil. */
 static wm_tensor *reused(void) {
     wm_tensor *x = X, *y = Y, *sum = wm_add(wm_tanh(x), y);
@@ -120,7 +124,7 @@ static wm_tensor *reused(void) {
     CASE(mean, wm_mean(X))                                                                         \
     CASE(gather, wm_gather(X, (const int32_t[]){4, -1, 4, 0, 6}, 5))                               \
     CASE(look_up, wm_gather(parameter("table", 9, DIM), (const int32_t[]){8, 8, 1}, 3))            \
-    CASE(propagate_rows, wm_propagate_rows(LINKS, (const int32_t[]){3, 0, -1, 2, 0}, 5, X))    \
+    CASE(propagate, propagated(X))                                                                 \
     CASE(join, wm_join(X, input("y", 2)))                                                          \
     CASE(lstm, recurrent(WM_LSTM, NULL))                                                           \
     CASE(gru, recurrent(WM_GRU, NULL))                                                             \

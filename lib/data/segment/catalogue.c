@@ -68,7 +68,7 @@ void wm_make_catalogue(wm_log *log) {
     const void *columns[] = {log->position, log->category};
     uint64_t *values[2] = {0};
     int32_t disputes[2] = {0};
-#pragma omp parallel for if (log->count > WM_MANY_EVENTS && log->position && log->category)
+#pragma omp parallel for if (log->count > WM_MANY && log->position && log->category)
     for (int of_category = 0; of_category < 2; of_category++)
         if (columns[of_category])
             values[of_category] = choose_values(log, of_category, &disputes[of_category]);

@@ -90,7 +90,7 @@ bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_log *log, GE
     if (!wm_time_choose_reading(clock->example, &reading, error))
         return false;
     note_guesses(clock, plan, reading);
-#pragma omp parallel for if (log->count > WM_MANY_EVENTS)
+#pragma omp parallel for if (log->count > WM_MANY)
     for (int32_t e = 0; e < log->count; e++)
         settle_event(clock, reading, plan->zone, log, e);
     return true;

@@ -49,7 +49,7 @@ bool wm_use_grid(double metres, wm_log *log, GError **error) {
         return wm_fail(error, "--grid leaves no events, since none has coordinates");
     if (kept < log->count)
         wm_note("--grid dropped events with no coordinates: %d", wm_log_drop(log, dropped));
-#pragma omp parallel for if (log->count > WM_MANY_EVENTS)
+#pragma omp parallel for if (log->count > WM_MANY)
     for (int32_t e = 0; e < log->count; e++)
         log->position[e] = cell_centre(log->position[e], metres);
     make_cells_items(log);

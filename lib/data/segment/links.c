@@ -91,7 +91,7 @@ static wm_sparse connect_users(const link_list *list, int32_t users, bool mutual
             to[count] = ends[!way];
         }
     }
-    wm_sparse links = wm_sparse_sum(users, users, count, from, to, NULL);
+    wm_sparse links = wm_sparse_count(users, users, count, from, to);
     free((void *)g_steal_pointer(&links.weight));
     int32_t kept = links.start[users] / ways;
     wm_note("%s: links kept: %d; dropped: %d to unknown ids, %d to self, %d repeated", name, kept,

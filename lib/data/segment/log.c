@@ -14,27 +14,9 @@
     apply(split);          \
     apply(row)
 
-#define DEFINE_GATHER(name, type)                                                              \
-    static void *name(const void *column, const int32_t *order, int32_t count) {               \
-        __typeof__(type) *gathered = wm_resize(NULL, count, sizeof(type));                     \
-        _Pragma("omp parallel for if (count > WM_MANY_EVENTS)") for (int32_t i = 0; i < count; \
-                                                                     i++) gathered[i] =        \
-            ((const type *)column)[order[i]];                                                  \
-        return gathered;                                                                       \
-    }
-DEFINE_GATHER(gather_bytes, uint8_t)
-DEFINE_GATHER(gather_shorts, int16_t)
-DEFINE_GATHER(gather_numbers, int32_t)
-DEFINE_GATHER(gather_reals, double)
-
 static void *reordered(void *column, size_t size, const int32_t *order, int32_t count) {
     g_autofree void *old = column;
-    if (!old)
-        return NULL;
-    return size == 1   ? gather_bytes(old, order, count)
-           : size == 2 ? gather_shorts(old, order, count)
-           : size == 4 ? gather_numbers(old, order, count)
-                       : gather_reals(old, order, count);
+    return old ? wm_pick(old, size, order, count) : NULL;
 }
 
 /* Makes event order[i] event i. */
@@ -69,7 +51,7 @@ bool wm_log_sort_names(wm_log *log, GError **error) {
     for (int i = 0; i < COUNT; i++)
         if (vocabularies[i]->overflowed)
             return wm_fail(error, "a column's distinct values pass the limit of 2 GB");
-#pragma omp parallel for schedule(dynamic) if (log->count > WM_MANY_EVENTS)
+#pragma omp parallel for schedule(dynamic) if (log->count > WM_MANY)
     for (int i = 0; i < COUNT; i++)
         new_number[i] = wm_vocabulary_sort(vocabularies[i]);
     wm_renumber(log->parent, log->count, new_number[0]);
@@ -82,10 +64,8 @@ bool wm_log_sort_names(wm_log *log, GError **error) {
 
 int32_t *wm_log_actor_starts(const wm_log *log) {
     int32_t *start = wm_new(int32_t, (size_t)log->actors.names.count + 1);
-    for (int32_t e = 0; e < log->count; e++)
-        start[log->actor[e] + 1]++;
-    for (int32_t a = 0; a < log->actors.names.count; a++)
-        start[a + 1] += start[a];
+    WM_SHARED_FOR (a, log->actors.names.count)
+        start[a + 1] = wm_list_below(log->actor, log->count, a + 1);
     return start;
 }
 
@@ -106,16 +86,13 @@ void wm_log_sort_events(wm_log *log) {
         wm_sparse_group(log->actors.names.count, log->count, log->actor, NULL, NULL);
     int32_t *order = (int32_t *)by_actor.index;
     if (log->time) {
-#pragma omp parallel for schedule(dynamic, 64) if (log->count > WM_MANY_EVENTS)
+#pragma omp parallel for schedule(dynamic, 64) if (log->count > WM_MANY)
         for (int32_t a = 0; a < by_actor.rows; a++)
             sort_by_time(log->time, order + by_actor.start[a], wm_sparse_length(by_actor, a));
     }
-    int32_t *actor = g_steal_pointer(&log->actor); /* quicker to write anew than to gather */
+    g_clear_pointer(&log->actor, free); /* quicker to write anew than to pick */
     reorder(log, order);
-    for (int32_t a = 0; a < by_actor.rows; a++)
-        for (int32_t e = by_actor.start[a]; e < by_actor.start[a + 1]; e++)
-            actor[e] = a;
-    log->actor = actor;
+    log->actor = wm_rows_of_entries(by_actor.start, by_actor.rows);
     if (!log->time && !log->row)
         log->row = (int32_t *)g_steal_pointer(&by_actor.index);
 }

@@ -44,9 +44,6 @@ typedef struct {
     int32_t *sequence, sequence_count; /* set by cutting */
 } wm_log;
 
-/* Loops over fewer events than this stay on one thread. */
-enum { WM_MANY_EVENTS = 1 << 16 };
-
 /* Returns how many were dropped. */
 int32_t wm_log_drop(wm_log *log, const bool *dropped);
 
@@ -73,7 +70,7 @@ static inline bool wm_log_starts_actor(const wm_log *log, int32_t event) {
     return !event || log->actor[event] != log->actor[event - 1];
 }
 
-/* [actors + 1]: where each actor's events start once sorted. The caller frees it. */
+/* [actors + 1]: where each actor's events start, once they are sorted. The caller frees it. */
 int32_t *wm_log_actor_starts(const wm_log *log);
 
 void wm_log_clear(wm_log *log);

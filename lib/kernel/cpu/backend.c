@@ -23,11 +23,6 @@ static void release(void *memory) {
         free((unsigned char *)memory - ((unsigned char *)memory)[-1]);
 }
 
-static void copy(void *to, const void *from, size_t bytes) {
-    if (bytes)
-        memcpy(to, from, bytes);
-}
-
 static const char *failure(void) {
     return NULL;
 }
@@ -64,8 +59,8 @@ const wm_backend cpu_backend = {
                          : "cpu",
     .allocate = allocate,
     .release = release,
-    .upload = copy,
-    .download = copy,
+    .upload = wm_copy_bytes,
+    .download = wm_copy_bytes,
     .failure = failure,
     .product = cpu_product,
     .sparse_product = cpu_sparse_product,

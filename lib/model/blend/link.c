@@ -146,9 +146,8 @@ static void count_tastes(const wm_past *past, shared *s) {
         if (category[e] >= 0)
             s->in_category[category[e]]++;
     }
-    s->tastes =
-        wm_past_keep(past, wm_sparse_sum(events->actors.count, categories, events->event_count,
-                                         events->actor, category, NULL));
+    s->tastes = wm_past_keep(past, wm_sparse_count(events->actors.count, categories,
+                                                   events->event_count, events->actor, category));
 }
 
 static void *make_index(const wm_past *past) {

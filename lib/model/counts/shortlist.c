@@ -166,7 +166,7 @@ void wm_shortlist_answer(wm_shortlist *list, const wm_popularity *popularity,
     g_autofree int32_t *listed = wm_new(int32_t, count);
     for (int32_t i = 0; i < count; i++)
         listed[i] = list->at[i].id;
-    qsort(listed, count, sizeof *listed, wm_compare_int32);
+    wm_sort_numbers(listed, count);
     wm_popular_tail(popularity, request, query, listed, count,
                     tail_scale(list, listed, popularity));
 }

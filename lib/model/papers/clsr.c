@@ -183,7 +183,7 @@ static wm_sparse skipping_paths(wm_net *net, const wm_steps *steps, int32_t skip
     int32_t count = steps->count * skip, *path = wm_scratch(net, int32_t, steps->rows);
     for (int32_t r = 0; r < steps->rows; r++)
         path[r] = steps->window[r] * skip + r % skip;
-    return wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)count + 2),
+    return wm_sparse_group_into(wm_scratch(net, int32_t, (size_t)count + 1),
                                 wm_scratch(net, int32_t, steps->rows), NULL, count, steps->rows,
                                 path, NULL, NULL);
 }

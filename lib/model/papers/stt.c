@@ -147,9 +147,11 @@ static int32_t *intervals_of(const stt *m, const wm_steps *steps) {
 
 static wm_tensor *convolve(const stt *m, const wm_steps *steps) {
     wm_distinct users = wm_distinct_of(m->base.net, steps->item, steps->rows);
-    wm_tensor *around = m->options->no_graph
-                            ? wm_gather(m->users, users.values, users.count)
-                            : wm_propagate_rows(m->graph, users.values, users.count, m->users);
+    wm_tensor *around =
+        m->options->no_graph
+            ? wm_gather(m->users, users.values, users.count)
+            : wm_propagate(wm_some_rows(m->base.net, m->graph, users.values, users.count, NULL),
+                           m->users);
     return wm_gather(wm_tanh(wm_apply(m->gcn, around)), users.place, steps->rows);
 }
 
@@ -220,7 +222,7 @@ static wm_sparse already_in(const stt *m, const wm_steps *steps) {
             insert_in_order(memcpy(list, list - (count - 1), (count - 1) * sizeof *list), count - 1,
                             list[count - 1]);
         else
-            qsort(list, count, sizeof *list, wm_compare_int32);
+            wm_sort_numbers(list, count);
     }
     return lists;
 }
