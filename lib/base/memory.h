@@ -26,6 +26,12 @@ void wm_copy_bytes(void *to, const void *from, size_t bytes);
 /* For a large block, huge pages save most page faults, and most misses on scattered rows. */
 void wm_prefer_huge_pages(void *memory, size_t bytes);
 
+/* Starts fetching memory that will soon be read, so that scattered pieces arrive together. */
+static inline void wm_prefetch(const void *memory, size_t bytes) {
+    for (size_t done = 0; done < bytes; done += 64)
+        __builtin_prefetch((const char *)memory + done, 0, 2);
+}
+
 /* `count` zeroed elements. */
 #define wm_new(type, count) ((type *)wm_alloc(count, sizeof(type)))
 

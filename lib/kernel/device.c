@@ -81,7 +81,7 @@ void *wm_device_alloc(const wm_backend *backend, size_t bytes) {
     if (memory)
         return memory;
     const char *failure = backend->failure(); /* a device that has failed refuses everything */
-    wm_out_of(g_str_has_prefix(backend->name, "cpu") ? "memory" : "GPU memory", bytes,
+    wm_out_of(backend->on_host ? "memory" : "GPU memory", bytes,
               failure ? failure
                       : "lower --batch or --dim (in rank, --top), or run where there is more");
 }

@@ -111,10 +111,10 @@ WM_ELEMENT float wm_dropout_scale(uint32_t key, uint32_t element, float dropout)
     return (float)(int32_t)(bits >> 8) < dropout * 16777216.0F ? 0 : 1 / (1 - dropout);
 }
 
-typedef enum { WM_ADD, WM_MULTIPLY, WM_LARGER } wm_combination;
+typedef enum { WM_ADD, WM_MULTIPLY } wm_combination;
 
 WM_ELEMENT float wm_combine(wm_combination how, float a, float b) {
-    return how == WM_ADD ? a + b : how == WM_MULTIPLY ? a * b : wm_maxf(a, b);
+    return how == WM_ADD ? a + b : a * b;
 }
 
 /* Recurrent cells. Each function takes one unit's gates, which lie `step` apart in a row: their

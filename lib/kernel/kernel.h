@@ -139,16 +139,16 @@ typedef struct {
 
 /* One parameter's share of an Adam step. The rows that are updated have their gradient zeroed. */
 typedef struct {
-    float *value, *grad, *mean, *square; /* each of the parameter's shape, with no gaps */
+    float *value, *grad, *mean, *square; /* with no gaps; `grad` has only the rows to update */
     int32_t rows, cols;                  /* `rows` counts the rows to update */
     const int32_t *which;                /* [rows] distinct, or NULL for the first `rows` */
 } wm_update;
 
 /* Each row's best classes, and where its truths stand among all. A class is eligible if `allowed`
  * says so or, for a class on the row's `flipped` list, if it does not. Both kinds of list are
- * sorted and distinct, and may hold classes past the last column, which are never eligible. */
+ * sorted and distinct, and may hold classes past the last one, which are never eligible. */
 typedef struct {
-    wm_matrix scores;       /* [rows x classes]; destroyed */
+    int32_t rows, classes;
     const uint8_t *allowed; /* [classes], or NULL for all */
     wm_sparse flipped, truths;
     int32_t top;
@@ -161,18 +161,34 @@ typedef struct {
     int32_t *ahead;     /* how many eligible classes that are not truths score as much or more */
 } wm_selection;
 
-/* An output layer, its softmax and a selection from that, tile by tile, never holding all the
- * scores. Of selection.scores only the shape counts. */
+/* logits[r] = [weight, more_weight] x[r] + bias, with the two weights side by side. */
 typedef struct {
-    wm_matrix x;       /* [rows x dim] */
-    wm_matrix weight;  /* [classes x dim] */
-    const float *bias; /* [classes] */
-    wm_sparse barred;  /* sorted and distinct: classes that a row's softmax leaves out */
+    wm_matrix x;           /* [rows x dim] */
+    wm_matrix weight;      /* [classes x some of dim] */
+    const float *bias;     /* [classes] */
+    wm_matrix more_weight; /* [classes x the rest of dim], or absent */
+} wm_output_layer;
+
+/* A selection from a layer's softmax, tile by tile, never holding all the scores. */
+typedef struct {
+    wm_output_layer layer;
+    wm_sparse barred; /* sorted and distinct: classes that a row's softmax leaves out */
     wm_selection selection;
 } wm_prediction;
 
+/* A selection from several softmaxes. A class's score is the mean, over a query's views, of the
+ * largest probability that any member of the view gives it. This holds all the layers' logits. */
+typedef struct {
+    int layer_count;
+    const wm_output_layer *layers; /* on the host */
+    int32_t views, members;
+    const int32_t *row; /* [selection.rows x views x members] among the layers' rows, end to end */
+    wm_selection selection;
+} wm_committee;
+
 typedef struct {
     const char *name;
+    bool on_host; /* its memory is the host's, so what is only read need not be uploaded */
 
     /* Zeroed, and aligned to 64 bytes. NULL if there is not enough. */
     void *(*allocate)(size_t bytes);
@@ -197,8 +213,6 @@ typedef struct {
     /* Adds to slope_grad[1], for WM_PRELU alone. */
     void (*activate_back)(wm_matrix x_grad, wm_matrix out_grad, wm_matrix x, const wm_unary *,
                           float *slope_grad);
-    /* Of each row, in place. */
-    void (*softmax)(wm_matrix x);
 
     /* Each backward kernel takes the struct as its forward kernel left it. */
     void (*recur)(const wm_recurrence *);
@@ -222,7 +236,7 @@ typedef struct {
     void (*logistic)(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label, float scale);
 
     void (*adam)(const wm_update *updates, int count, const wm_adam *);
-    void (*select)(const wm_selection *);
     /* Barred classes are not eligible. */
     void (*predict)(const wm_prediction *);
+    void (*consult)(const wm_committee *);
 } wm_backend;

@@ -8,10 +8,10 @@ static size_t truths_of(const wm_request *request) {
     return request->truths.start[request->count] - request->truths.start[0];
 }
 
-static wm_selection place_request(wm_net *net, wm_matrix scores, const wm_request *request) {
-    wm_selection selection = {scores, .top = request->top};
+static wm_selection place_request(wm_net *net, int32_t classes, const wm_request *request) {
+    wm_selection selection = {request->count, classes, .top = request->top};
     if (request->allowed)
-        selection.allowed = wm_net_place(net, request->allowed, scores.cols);
+        selection.allowed = wm_net_place(net, request->allowed, classes);
     selection.flipped = wm_net_place_sparse(net, request->flipped);
     selection.truths = wm_net_place_sparse(net, request->truths);
     selection.best = wm_net_place(net, NULL, places_of(request) * sizeof(int32_t));
@@ -36,13 +36,6 @@ static void fetch_answers(const wm_backend *backend, const wm_selection *selecti
     }
 }
 
-void wm_answer_dense(wm_tensor *scores, const wm_request *request) {
-    const wm_backend *backend = wm_net_backend(scores->net);
-    wm_selection selection = place_request(scores->net, scores->value, request);
-    backend->select(&selection);
-    fetch_answers(backend, &selection, request);
-}
-
 void wm_answer_softmax(wm_classifier layer, wm_features features, wm_sparse barred,
                        const wm_request *request) {
     wm_net *net = features.x->net;
@@ -50,15 +43,21 @@ void wm_answer_softmax(wm_classifier layer, wm_features features, wm_sparse barr
     if (!barred.start)
         barred = (wm_sparse){request->count,
                              memset(wm_scratch(net, int32_t, starts), 0, starts * sizeof(int32_t))};
-    wm_tensor *x = features.x, *weight = layer.weight;
+    wm_prediction prediction = {wm_output_of(layer, features.x), wm_net_place_sparse(net, barred),
+                                place_request(net, layer.weight->value.rows, request)};
     if (layer.shared_weight) {
-        x = wm_join(x, wm_gather(features.shared, features.group, request->count));
-        weight = wm_join(weight, layer.shared_weight);
+        wm_tensor *shared = wm_gather(features.shared, features.group, request->count);
+        prediction.layer.x = wm_join(features.x, shared)->value;
+        prediction.layer.more_weight = layer.shared_weight->value;
     }
-    wm_prediction prediction = {x->value, weight->value, layer.bias->value.at,
-                                wm_net_place_sparse(net, barred)};
-    prediction.selection =
-        place_request(net, (wm_matrix){NULL, request->count, weight->value.rows}, request);
     wm_net_backend(net)->predict(&prediction);
     fetch_answers(wm_net_backend(net), &prediction.selection, request);
+}
+
+void wm_answer_committee(wm_net *net, wm_committee committee, const wm_request *request) {
+    size_t seats = (size_t)request->count * committee.views * committee.members;
+    committee.row = wm_net_place(net, committee.row, seats * sizeof *committee.row);
+    committee.selection = place_request(net, committee.layers->weight.rows, request);
+    wm_net_backend(net)->consult(&committee);
+    fetch_answers(wm_net_backend(net), &committee.selection, request);
 }

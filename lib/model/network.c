@@ -18,6 +18,10 @@ wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix) {
     return matrix;
 }
 
+const char *wm_network_name(wm_network *network, int index, const char *part) {
+    return wm_network_keep(network, g_strdup_printf("%d.%s", index + 1, part));
+}
+
 int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training) {
     if (network->training)
         wm_put_int(network->section, name, in_training);

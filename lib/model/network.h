@@ -58,6 +58,9 @@ typedef struct wm_architecture {
 void *wm_network_keep(wm_network *network, void *memory);
 wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix);
 
+/* "2.query" for the second of several like parts. It lasts as long as the network. */
+const char *wm_network_name(wm_network *network, int index, const char *part);
+
 /* A size that the options do not give: stored in training, and read back otherwise. */
 int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training);
 
@@ -78,9 +81,9 @@ void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_ba
 wm_answerer wm_network_answer;
 void wm_network_close(void *self);
 
-/* The last members of a wm_model_type, for a network whose struct is `type`. */
+/* The members of a wm_model_type after `train`, for a network whose struct is `type`. */
 #define WM_NETWORK(type, build, loss, answer_)                                       \
-    .train = wm_network_train, .open = wm_network_open, .answer = wm_network_answer, \
-    .close = wm_network_close, .architecture = &(const wm_architecture) {            \
+    .open = wm_network_open, .answer = wm_network_answer, .close = wm_network_close, \
+    .architecture = &(const wm_architecture) {                                       \
         sizeof(type), build, loss, answer_                                           \
     }

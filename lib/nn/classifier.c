@@ -5,6 +5,10 @@
 /* Flatter than the frequencies, so that rare classes are pushed down too. */
 static const double SAMPLING_POWER = 0.5;
 
+static int32_t guide_step(const wm_sampler *sampler, double draws) {
+    return (int32_t)(draws * ((double)sampler->classes / sampler->draws));
+}
+
 wm_sampler wm_sampler_new(const int32_t *frequency, int32_t classes, int32_t draws) {
     if (draws == 0 || draws >= classes / 2)
         return (wm_sampler){classes};
@@ -13,26 +17,28 @@ wm_sampler wm_sampler_new(const int32_t *frequency, int32_t classes, int32_t dra
         cumulative[c + 1] = cumulative[c] + pow(frequency[c] + 1.0, SAMPLING_POWER);
     for (int32_t c = 1; c <= classes; c++)
         cumulative[c] *= draws / cumulative[classes];
-    return (wm_sampler){classes, draws, cumulative};
+    wm_sampler sampler = {classes, draws, cumulative, wm_new(int32_t, (size_t)classes + 1)};
+    for (int32_t step = 0, c = 0; step <= classes; sampler.guide[step++] = c)
+        while (c + 1 < classes && guide_step(&sampler, cumulative[c + 1]) < step)
+            c++;
+    return sampler;
 }
 
 void wm_sampler_clear(wm_sampler *sampler) {
     free(sampler->cumulative);
+    free(sampler->guide);
 }
 
 /* At even steps from a random start, so a class's chance is exactly its width, or 1. */
 static void draw(const wm_sampler *sampler, wm_random *random, int32_t *drawn) {
     double offset = wm_random_uniform(random);
-    for (int32_t i = 0, low = 0; i < sampler->draws; i++) {
-        for (int32_t high = sampler->classes - 1; low < high;) {
-            int32_t middle = low + (high - low + 1) / 2;
-            if (sampler->cumulative[middle] <= offset + i)
-                low = middle;
-            else
-                high = middle - 1;
-        }
-        drawn[i] = low;
+    for (int32_t i = 0; i < sampler->draws; i++) {
+        drawn[i] = sampler->guide[guide_step(sampler, offset + i)];
+        __builtin_prefetch(sampler->cumulative + drawn[i] + 1);
     }
+    for (int32_t i = 0; i < sampler->draws; i++)
+        while (drawn[i] + 1 < sampler->classes && sampler->cumulative[drawn[i] + 1] <= offset + i)
+            drawn[i]++;
 }
 
 wm_classifier wm_classifier_new(wm_net *net, const char *name, int32_t inputs,

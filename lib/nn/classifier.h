@@ -10,6 +10,7 @@
 typedef struct {
     int32_t classes, draws;
     double *cumulative; /* [classes + 1] expected draws of the classes before each */
+    int32_t *guide;     /* [classes + 1] for even steps of those draws, a class to search on from */
 } wm_sampler;
 
 /* Draws about `draws` classes, the more frequent more often. With 0 draws, or half as many as there

@@ -2,8 +2,10 @@
 #include "nn/tape.h"
 
 wm_tensor *wm_input(wm_net *net, int32_t rows, int32_t cols, const float *values) {
-    wm_tensor *x = wm_new_tensor(net, rows, cols);
-    net->backend->upload(x->value.at, values, sizeof(float) * rows * cols);
+    wm_tensor *x = wm_scratch(net, wm_tensor, 1);
+    *x = (wm_tensor){net, {(float *)values, rows, cols, cols}};
+    if (!net->backend->on_host)
+        x->value.at = wm_net_place(net, values, sizeof(float) * rows * cols);
     return x;
 }
 
@@ -102,16 +104,4 @@ wm_tensor *wm_add(wm_tensor *a, wm_tensor *b) {
 
 wm_tensor *wm_multiply(wm_tensor *a, wm_tensor *b) {
     return binary(a, b, WM_MULTIPLY, multiply_back);
-}
-
-wm_tensor *wm_softmax(wm_tensor *x) {
-    g_assert(!wm_learns(x));
-    x->net->backend->softmax(x->value);
-    return x;
-}
-
-wm_tensor *wm_larger(wm_tensor *a, wm_tensor *b) {
-    g_assert(!wm_learns(a) && !wm_learns(b));
-    a->net->backend->combine(a->value, a->value, b->value, WM_LARGER);
-    return a;
 }

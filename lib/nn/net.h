@@ -28,7 +28,8 @@ typedef struct {
 wm_net *wm_net_new(const wm_backend *backend, uint64_t seed);
 
 /* A net for scoring, whose parameters come from the fields that wm_net_finish wrote, so that one
- * function can declare them for both. Check the section after declaring and before any pass. */
+ * function can declare them for both. It borrows the section. Check the section after declaring and
+ * before any pass. */
 wm_net *wm_net_load(const wm_backend *backend, wm_section *section, const char *prefix);
 
 void wm_net_free(wm_net *net);

@@ -5,7 +5,7 @@
 
 #include "nn/net.h"
 
-/* Values from outside, which get no gradient. */
+/* Values from outside, which get no gradient. Alone among arrays, they must last for the pass. */
 wm_tensor *wm_input(wm_net *net, int32_t rows, int32_t cols, const float *values);
 
 /* Element by element */
@@ -71,11 +71,6 @@ wm_tensor *wm_pool(wm_tensor *score, wm_tensor *value, const int32_t *start, int
 
 /* `gate` may be NULL. */
 wm_tensor *wm_fuse(wm_tensor *a, wm_tensor *b, wm_tensor *gate, wm_tensor *gain, wm_tensor *shift);
-
-/* For scoring only: these have no gradient, and overwrite their first input. */
-
-wm_tensor *wm_softmax(wm_tensor *x);
-wm_tensor *wm_larger(wm_tensor *a, wm_tensor *b);
 
 /* Losses. Each adds `scale` times its sum over the rows to the net's loss. nn/classifier.h has the
  * loss of an output layer. */

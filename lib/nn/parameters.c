@@ -20,22 +20,26 @@ static float starting_value(wm_init init, size_t element, wm_random *random) {
 
 static wm_matrix start_fresh(wm_net *net, const char *name, int32_t rows, int32_t cols,
                              wm_init init) {
-    g_autofree float *values = wm_new(float, (size_t)rows *cols);
+    wm_matrix fresh = wm_device_matrix(net->backend, rows, cols, NULL);
+    g_autofree float *copy = net->backend->on_host ? NULL : wm_new(float, (size_t)rows *cols);
+    float *values = copy ?: fresh.at;
 #pragma omp parallel for if (rows > 1024)
     for (int32_t r = 0; r < rows; r++) {
         wm_random random = wm_random_new(net->seed, (uint64_t)g_str_hash(name) << 32 | (uint32_t)r);
         for (size_t i = (size_t)r * cols; i < (r + (size_t)1) * cols; i++)
             values[i] = starting_value(init, i, &random);
     }
-    return wm_device_matrix(net->backend, rows, cols, values);
+    if (copy)
+        net->backend->upload(fresh.at, copy, sizeof(float) * rows * cols);
+    return fresh;
 }
 
-/* Allocates nothing for a shape that the section does not bear out. */
+/* Allocates nothing on the host, nor for a shape that the section does not bear out. */
 static wm_matrix start_loaded(wm_net *net, const char *name, int32_t rows, int32_t cols) {
     g_autofree char *field = g_strconcat(net->source_prefix, name, NULL);
     const float *values = wm_get_floats(net->source, field, (size_t)rows * cols);
-    return values ? wm_device_matrix(net->backend, rows, cols, values)
-                  : (wm_matrix){NULL, rows, cols, cols};
+    return values && !net->backend->on_host ? wm_device_matrix(net->backend, rows, cols, values)
+                                            : (wm_matrix){(float *)values, rows, cols, cols};
 }
 
 wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, wm_init init,
@@ -55,7 +59,7 @@ wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, 
         p->square = wm_device_matrix(net->backend, rows, cols, NULL).at;
     }
     if (p->learning == WM_TABLE)
-        p->is_touched = wm_new(bool, rows);
+        p->place_of = wm_new(int32_t, rows);
     return &p->tensor;
 }
 
@@ -69,8 +73,10 @@ static void stop_learning(wm_parameter *p) {
 
 void wm_parameter_free(wm_parameter *p) {
     stop_learning(p);
-    p->tensor.net->backend->release(p->tensor.value.at);
-    free(p->is_touched);
+    const wm_net *net = p->tensor.net;
+    if (!net->source || !net->backend->on_host)
+        net->backend->release(p->tensor.value.at);
+    free(p->place_of);
     free(p->touched.at);
     g_free(p->name);
     free(p);
@@ -84,7 +90,7 @@ static wm_update take_update(wm_net *net, wm_parameter *p) {
         update.which = wm_place_ints(net, p->touched.at, p->touched.count);
     }
     while (p->touched.count > 0)
-        p->is_touched[p->touched.at[--p->touched.count]] = false;
+        p->place_of[p->touched.at[--p->touched.count]] = 0;
     p->all_touched = false;
     return update;
 }

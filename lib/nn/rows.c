@@ -3,15 +3,21 @@
 
 wm_distinct wm_distinct_of(wm_net *net, const int32_t *list, int32_t count) {
     int32_t *values = wm_scratch(net, int32_t, count), *place = wm_scratch(net, int32_t, count);
-    int32_t found = 0;
+    int32_t found = 0, largest = 0;
+    for (int32_t i = 0; i < count; i++)
+        largest = MAX(largest, list[i]);
+    while ((size_t)largest >= net->place_of.count)
+        wm_push(&net->place_of, 0);
+    /* Without a branch on what is there, so that the look-ups overlap. */
     for (int32_t i = 0; i < count; i++) {
-        while (list[i] >= (int64_t)net->place_of.count)
-            wm_push(&net->place_of, 0);
-        if (list[i] >= 0 && !net->place_of.at[list[i]]) {
-            values[found] = list[i];
-            net->place_of.at[list[i]] = ++found;
-        }
-        place[i] = list[i] < 0 ? -1 : net->place_of.at[list[i]] - 1;
+        place[i] = -1;
+        if (list[i] < 0)
+            continue;
+        int32_t *known = &net->place_of.at[list[i]], is_new = !*known;
+        values[found] = list[i];
+        found += is_new;
+        *known += is_new * found;
+        place[i] = *known - 1;
     }
     for (int32_t i = 0; i < found; i++)
         net->place_of.at[values[i]] = 0;
@@ -22,15 +28,15 @@ wm_distinct wm_distinct_of(wm_net *net, const int32_t *list, int32_t count) {
  * adds in a fixed order on every back end. */
 typedef struct {
     wm_tensor *x;
-    wm_distinct sources;
-    wm_sparse_product product;
+    int32_t *sources; /* [matrix.rows] */
+    wm_sparse matrix;
 } scatter;
 
 static void scatter_back(const void *saved, wm_tensor *y) {
     const scatter *s = saved;
-    wm_sparse_product product = s->product;
-    product.x = y->grad;
-    product.out = wm_grad_rows(s->x, s->sources.values, s->sources.count, &product.add);
+    wm_sparse_product product = {.x = y->grad, s->matrix};
+    product.out = wm_grad_rows(s->x, s->sources, s->matrix.rows, &product.add);
+    product.target = wm_place_ints(y->net, s->sources, s->matrix.rows);
     y->net->backend->sparse_product(&product);
 }
 
@@ -44,10 +50,7 @@ static void record_scatter(wm_tensor *y, wm_tensor *x, int32_t entries, const in
                                           weight ? wm_scratch(net, float, entries) : NULL,
                                           sources.count, entries, sources.place, made, weight);
     WM_RECORD(y, scatter_back,
-              (scatter){x,
-                        sources,
-                        {.matrix = wm_net_place_sparse(net, back),
-                         .target = wm_place_ints(net, sources.values, sources.count)}});
+              (scatter){x, (int32_t *)sources.values, wm_net_place_sparse(net, back)});
 }
 
 wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count) {

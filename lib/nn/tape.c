@@ -18,11 +18,17 @@ void wm_record(wm_tensor *out, wm_backward *backward, const void *saved, size_t 
     wm_push(&out->net->tape, (wm_tape_entry){backward, copy, out});
 }
 
+static void touch_all(wm_tensor *x) {
+    if (!x->parameter)
+        return;
+    g_assert(!x->parameter->touched.count);
+    x->parameter->all_touched = true;
+}
+
 void wm_give_grad(wm_tensor *x, wm_matrix grad, bool owned) {
     if (!wm_learns(x))
         return;
-    if (x->parameter)
-        x->parameter->all_touched = true;
+    touch_all(x);
     if (x->grad.at) {
         wm_matrix sum = x->owns_grad ? x->grad : owned ? grad : wm_matrix_like(x);
         x->net->backend->combine(sum, x->grad, grad, WM_ADD);
@@ -46,8 +52,7 @@ static wm_matrix own_grad(wm_tensor *x, bool *add) {
 }
 
 wm_matrix wm_grad_target(wm_tensor *x, bool *add) {
-    if (x->parameter)
-        x->parameter->all_touched = true;
+    touch_all(x);
     return own_grad(x, add);
 }
 
@@ -59,13 +64,19 @@ wm_matrix wm_grad_sum(wm_tensor *x) {
     return grad;
 }
 
-wm_matrix wm_grad_rows(wm_tensor *x, const int32_t *rows, int32_t count, bool *add) {
-    wm_parameter *table = x->parameter;
-    for (int32_t i = 0; table && table->is_touched && i < count; i++)
-        if (!table->is_touched[rows[i]]) {
-            table->is_touched[rows[i]] = true;
+static void touch_rows(wm_parameter *table, int32_t *rows, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!table->place_of[rows[i]]) {
             wm_push(&table->touched, rows[i]);
+            table->place_of[rows[i]] = (int32_t)table->touched.count;
         }
+        rows[i] = table->place_of[rows[i]] - 1;
+    }
+}
+
+wm_matrix wm_grad_rows(wm_tensor *x, int32_t *rows, int32_t count, bool *add) {
+    if (x->parameter && x->parameter->learning == WM_TABLE && !x->parameter->all_touched)
+        touch_rows(x->parameter, rows, count);
     wm_matrix grad = own_grad(x, add);
     if (!*add && count < grad.rows)
         x->net->backend->fill(grad, 0);

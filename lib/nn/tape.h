@@ -10,9 +10,11 @@ typedef struct wm_parameter {
     wm_learning learning;
     float *mean, *square; /* Adam's */
     float *average;       /* NULL unless the net keeps one */
-    /* A table's rows that have a gradient in this step. */
-    bool all_touched, *is_touched;
+    /* In one step a table is used whole, or else by rows. Then the first rows of its gradient are
+     * for those `touched`, so that the rest of that memory is never used. */
+    bool all_touched;
     WM_VECTOR(int32_t) touched;
+    int32_t *place_of; /* [rows] in `touched`, counted from 1; 0 if untouched */
 } wm_parameter;
 
 /* Sends out->grad to the inputs that `saved` names. */
@@ -73,8 +75,9 @@ wm_matrix wm_grad_target(wm_tensor *x, bool *add);
 /* For a kernel that only adds. */
 wm_matrix wm_grad_sum(wm_tensor *x);
 
-/* As wm_grad_target, for a kernel that reaches only some distinct rows. */
-wm_matrix wm_grad_rows(wm_tensor *x, const int32_t *rows, int32_t count, bool *add);
+/* As wm_grad_target, for a kernel that reaches only some distinct rows. It changes them to the
+ * rows of the result that hold their gradients. */
+wm_matrix wm_grad_rows(wm_tensor *x, int32_t *rows, int32_t count, bool *add);
 
 /* Adds out_grad' x to a weight's gradient, from one of its rows on. */
 void wm_add_weight_grad(wm_tensor *weight, int32_t first_row, wm_matrix out_grad, wm_matrix x);

@@ -10,7 +10,6 @@
     X(test_fill)           \
     X(test_combine)        \
     X(test_activate)       \
-    X(test_softmax)        \
     X(test_recur)          \
     X(test_attend)         \
     X(test_pool)           \
@@ -20,7 +19,8 @@
     X(test_logistic)       \
     X(test_adam)           \
     X(test_select)         \
-    X(test_predict)
+    X(test_predict)        \
+    X(test_consult)
 
 #define KERNEL_TEST(name) void name(void **state __attribute__((unused)))
 

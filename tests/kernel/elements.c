@@ -36,14 +36,14 @@ KERNEL_TEST(test_fill) {
 
 KERNEL_TEST(test_combine) {
     EACH_CASE(s, shapes) {
-        for (int variant = 0; variant < 2 * (WM_LARGER + 1); variant++) {
+        for (int variant = 0; variant < 2 * (WM_MULTIPLY + 1); variant++) {
             wm_combination how = variant / 2;
             bool swapped = variant % 2;
             rig_begin(gaps, "combine %td, variant %d", s - shapes, variant);
             wm_matrix a = first_input(s, 2), b = input(s->rows, s->cols, 2), out = output_for(s, a);
             EACH_ELEMENT(out) {
                 double x = AT(a, r, c), y = AT(b, r, c);
-                AT(out, r, c) = how == WM_ADD ? x + y : how == WM_MULTIPLY ? x * y : fmax(x, y);
+                AT(out, r, c) = how == WM_ADD ? x + y : x * y;
             }
             CHECK(combine(out, swapped ? b : a, swapped ? a : b, how));
         }
@@ -111,30 +111,17 @@ KERNEL_TEST(test_activate) {
     }
 }
 
-KERNEL_TEST(test_softmax) {
-    static const struct {
-        int32_t rows, cols;
-        double bound;
-    } cases[] = {{0, 4, 1}, {3, 1, 1}, {1, 15, 3}, {37, 33, 3}, {4, 257, 500}, {3, 5003, 10}};
-    EACH_CASE(s, cases) {
-        rig_begin(gaps, "softmax %d x %d", s->rows, s->cols);
-        wm_matrix x = input(s->rows, s->cols, s->bound);
-        for (int32_t r = 0; r < x.rows; r++)
-            softmax(&AT(x, r, 0), x.cols);
-        CHECK(softmax(x));
-    }
-}
-
 static void adam_reference(const wm_update *update, wm_adam adam) {
     double *value = twin(update->value), *grad = twin(update->grad);
     double *mean = twin(update->mean), *square = twin(update->square);
     EACH_ELEMENT(*update) {
         int32_t i = (update->which ? host(update->which)[r] : r) * update->cols + c;
-        mean[i] = 0.9 * mean[i] + 0.1 * grad[i];
-        square[i] = 0.999 * square[i] + 0.001 * grad[i] * grad[i];
+        double *own = grad + (size_t)r * update->cols + c;
+        mean[i] = 0.9 * mean[i] + 0.1 * *own;
+        square[i] = 0.999 * square[i] + 0.001 * *own * *own;
         value[i] = adam.keep * value[i] -
                    adam.step_size * mean[i] / (sqrt(square[i]) * adam.square_scale + 1e-8);
-        grad[i] = 0;
+        *own = 0;
     }
 }
 

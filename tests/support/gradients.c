@@ -64,16 +64,23 @@ static void check_parameter(subject s, const wm_parameter *p, const float *grad,
     }
 }
 
+static float *whole_gradient(const wm_parameter *p) {
+    wm_matrix grad = p->tensor.grad;
+    float *whole = wm_new(float, (size_t)grad.rows *grad.cols);
+    for (int32_t r = 0; r < (p->touched.count ? (int32_t)p->touched.count : grad.rows); r++)
+        memcpy(whole + (size_t)(p->touched.count ? p->touched.at[r] : r) * grad.cols,
+               wm_row(grad, r), grad.cols * sizeof *whole);
+    return whole;
+}
+
 void assert_gradients(wm_net *net, void (*pass)(void *context), void *context) {
     subject s = {net, pass, context};
     assert_true(isfinite(loss_of(s)));
     wm_net_backward(net);
     /* Later passes add to the gradients of output layers. */
     g_autoptr(GPtrArray) grads = g_ptr_array_new_with_free_func(free);
-    for (size_t i = 0; i < net->parameters.count; i++) {
-        wm_matrix grad = net->parameters.at[i]->tensor.grad;
-        g_ptr_array_add(grads, wm_copy(grad.at, (size_t)grad.rows * grad.cols, sizeof(float)));
-    }
+    for (size_t i = 0; i < net->parameters.count; i++)
+        g_ptr_array_add(grads, whole_gradient(net->parameters.at[i]));
     for (size_t i = 0; i < net->parameters.count; i++) {
         const wm_parameter *p = net->parameters.at[i];
         if (p->learning != WM_FIXED)

@@ -1,8 +1,6 @@
 /* The CPU back end's memory, and its table. */
 #include "kernel/cpu/cpu.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 enum { ALIGNMENT = 64 };
@@ -57,6 +55,7 @@ const wm_backend cpu_backend = {
     .name = LANES == 16  ? "cpu (avx512)"
             : LANES == 8 ? "cpu (avx2)"
                          : "cpu",
+    .on_host = true,
     .allocate = allocate,
     .release = release,
     .upload = wm_copy_bytes,
@@ -70,7 +69,6 @@ const wm_backend cpu_backend = {
     .combine = cpu_combine,
     .activate = cpu_activate,
     .activate_back = cpu_activate_back,
-    .softmax = cpu_softmax,
     .recur = cpu_recur,
     .recur_back = cpu_recur_back,
     .attend = cpu_attend,
@@ -83,6 +81,6 @@ const wm_backend cpu_backend = {
     .choose = cpu_choose,
     .logistic = cpu_logistic,
     .adam = cpu_adam,
-    .select = cpu_select,
     .predict = cpu_predict,
+    .consult = cpu_consult,
 };

@@ -12,6 +12,8 @@
 __attribute__((simd("notinbranch"))) float logf(float);
 #endif
 
+#include "base/memory.h"
+#include "base/threads.h"
 #include "kernel/kernel.h"
 
 #if defined(__AVX512F__)
@@ -79,7 +81,7 @@ static inline void set_scaled(float *y, float factor, const float *x, int32_t co
 
 /* The calling thread's own memory, which lasts until it asks again for the same purpose. It only
  * ever grows, so a kernel allocates nothing once it has met its largest input. */
-typedef enum { FOR_KERNEL, FOR_SHARING, SCRATCH_PURPOSES } scratch_purpose;
+typedef enum { FOR_KERNEL, FOR_SHARING, FOR_PANELS, SCRATCH_PURPOSES } scratch_purpose;
 float *cpu_scratch(scratch_purpose purpose, size_t floats);
 
 /* For a sum that threads share. Each calls `partial_sums` for zeros of its own, adds to them, and
@@ -108,6 +110,10 @@ static inline void clear_rows(wm_matrix m) {
         memset(wm_row(m, r), 0, m.cols * sizeof(float));
 }
 
+static inline void prefetch_row(wm_matrix m, int32_t row) {
+    wm_prefetch(wm_row(m, row), m.cols * sizeof(float));
+}
+
 static inline wm_matrix one_row(float *at, int32_t count) {
     return (wm_matrix){at, 1, count, count};
 }
@@ -130,7 +136,6 @@ KERNEL(fill);
 KERNEL(combine);
 KERNEL(activate);
 KERNEL(activate_back);
-KERNEL(softmax);
 KERNEL(recur);
 KERNEL(recur_back);
 KERNEL(attend);
@@ -143,5 +148,5 @@ KERNEL(classify);
 KERNEL(choose);
 KERNEL(logistic);
 KERNEL(adam);
-KERNEL(select);
 KERNEL(predict);
+KERNEL(consult);

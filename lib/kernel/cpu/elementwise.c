@@ -1,13 +1,19 @@
 /* Kernels that pass once over their rows. */
 #include "kernel/cpu/cpu.h"
 
+/* A large table's rows come from memory, so each is asked for a few turns early. */
+enum { ROWS_AHEAD = 4 };
+
 void cpu_gather(wm_matrix out, wm_matrix x, const int32_t *index) {
 #pragma omp parallel for if (size_of(out) > PARALLEL_WORK)
-    for (int32_t r = 0; r < out.rows; r++)
+    for (int32_t r = 0; r < out.rows; r++) {
+        if (x.rows > WM_MANY && r + ROWS_AHEAD < out.rows && index[r + ROWS_AHEAD] >= 0)
+            prefetch_row(x, index[r + ROWS_AHEAD]);
         if (index[r] < 0)
             memset(wm_row(out, r), 0, out.cols * sizeof(float));
         else
             set_scaled(wm_row(out, r), 1, wm_row(x, index[r]), out.cols);
+    }
 }
 
 void cpu_sum_rows(float *out, wm_matrix x, float scale) {
@@ -131,8 +137,10 @@ void cpu_activate_back(wm_matrix x_grad, wm_matrix out_grad, wm_matrix x, const 
     }
 }
 
-static void update_span(const wm_update *update, size_t first, size_t count, wm_adam adam) {
-    float *value = update->value + first, *grad = update->grad + first;
+/* `count` elements from `first`, whose gradients are at `grad`. */
+static void update_span(const wm_update *update, size_t first, size_t count, float *grad,
+                        wm_adam adam) {
+    float *value = update->value + first;
     float *mean = update->mean + first, *square = update->square + first;
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
@@ -141,15 +149,25 @@ static void update_span(const wm_update *update, size_t first, size_t count, wm_
     }
 }
 
+static void update_rows(const wm_update *update, range rows, wm_adam adam) {
+    size_t cols = update->cols;
+    for (int32_t i = rows.first, end = i + rows.count; i < end; i++) {
+        size_t ahead = update->which[MIN(i + ROWS_AHEAD, end - 1)] * cols;
+        wm_prefetch(update->value + ahead, cols * sizeof(float));
+        wm_prefetch(update->mean + ahead, cols * sizeof(float));
+        wm_prefetch(update->square + ahead, cols * sizeof(float));
+        update_span(update, update->which[i] * cols, cols, update->grad + i * cols, adam);
+    }
+}
+
 void cpu_adam(const wm_update *updates, int count, const wm_adam *adam) {
 #pragma omp parallel
     for (const wm_update *update = updates; update < updates + count; update++) {
         range rows = thread_share(update->rows, 1);
-        size_t cols = update->cols;
-        if (!update->which)
-            update_span(update, rows.first * cols, rows.count * cols, *adam);
+        size_t cols = update->cols, first = rows.first * cols;
+        if (update->which)
+            update_rows(update, rows, *adam);
         else
-            for (int32_t i = rows.first; i < rows.first + rows.count; i++)
-                update_span(update, update->which[i] * cols, cols, *adam);
+            update_span(update, first, rows.count * cols, update->grad + first, *adam);
     }
 }

@@ -4,7 +4,7 @@
 #include <xmmintrin.h>
 #endif
 
-enum { TILE_ROWS = 6, MOST_PANELS = 4 };
+enum { MOST_PANELS = 4 };
 
 /* The column must start a panel. */
 static panels panels_from(panels whole, int32_t column) {
@@ -55,7 +55,7 @@ panels panels_pack(float *at, wm_matrix b, bool transpose) {
 /* A tile of `rows` rows by `width` panels. With both constant, its sums stay in registers. */
 WM_ELEMENT void multiply_tile(int rows, int width, wm_matrix out, wm_matrix a, panels b,
                               wm_matrix start) {
-    vector sum[TILE_ROWS][2 * MOST_PANELS];
+    vector sum[STRIP_ROWS][2 * MOST_PANELS];
     for (int r = 0; r < rows; r++)
         for (int v = 0; v < 2 * width; v++)
             sum[r][v] = start.at ? ((const vector *)wm_row(start, r))[v] : (vector){0};
@@ -92,7 +92,7 @@ WM_ELEMENT void multiply_strip(int rows, wm_matrix out, wm_matrix a, panels b, w
 /* Only the whole panels of b. */
 static void multiply_strips(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
     while (out.rows > 0) {
-        int strips = (out.rows + TILE_ROWS - 1) / TILE_ROWS,
+        int strips = (out.rows + STRIP_ROWS - 1) / STRIP_ROWS,
             rows = (out.rows + strips - 1) / strips;
         switch (rows) {
 #define STRIP_OF(n)                          \
@@ -105,7 +105,7 @@ static void multiply_strips(wm_matrix out, wm_matrix a, panels b, wm_matrix star
             STRIP_OF(4);
             STRIP_OF(5);
         default:
-            multiply_strip(TILE_ROWS, out, a, b, start);
+            multiply_strip(STRIP_ROWS, out, a, b, start);
         }
         out = part_of(out, rows, 0);
         a = part_of(a, rows, 0);
@@ -115,10 +115,10 @@ static void multiply_strips(wm_matrix out, wm_matrix a, panels b, wm_matrix star
 
 /* The last panel's padding must not reach `out`. */
 static void multiply_narrow_panel(wm_matrix out, wm_matrix a, panels b, wm_matrix start) {
-    float padded[TILE_ROWS * PANEL_WIDTH] = {0};
+    float padded[STRIP_ROWS * PANEL_WIDTH] = {0};
     b.cols = PANEL_WIDTH;
-    for (int32_t first = 0; first < out.rows; first += TILE_ROWS) {
-        wm_matrix tile = {padded, MIN(TILE_ROWS, out.rows - first), PANEL_WIDTH, PANEL_WIDTH};
+    for (int32_t first = 0; first < out.rows; first += STRIP_ROWS) {
+        wm_matrix tile = {padded, MIN(STRIP_ROWS, out.rows - first), PANEL_WIDTH, PANEL_WIDTH};
         for (int32_t r = 0; r < tile.rows && start.at; r++)
             memcpy(wm_row(tile, r), wm_row(start, first + r), out.cols * sizeof(float));
         multiply_strips(tile, part_of(a, first, 0), b, start.at ? tile : start);

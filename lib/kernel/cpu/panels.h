@@ -1,11 +1,11 @@
-/* Products with a right-hand factor that is laid out once, in panels as wide as a register tile.
- * BLAS lays out both factors on every call, which is most of the cost when the left one has few
- * rows, as in a step of a recurrent layer. */
+/* Products with a right-hand factor that is laid out in panels as wide as a register tile. BLAS
+ * lays out both factors on every call and clears its result in a pass of its own, which is a third
+ * of the cost for a narrow layer, and most of it for a step of a recurrent one. */
 #pragma once
 
 #include "kernel/cpu/cpu.h"
 
-enum { PANEL_WIDTH = 2 * LANES };
+enum { PANEL_WIDTH = 2 * LANES, STRIP_ROWS = 6 };
 
 /* Panel p holds columns p PANEL_WIDTH onward, as [depth x PANEL_WIDTH], padded with zeros. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* Dense and sparse products. OpenBLAS runs on one thread, and the work is divided here. */
-#include "kernel/cpu/cpu.h"
+#include "kernel/cpu/panels.h"
 
 #include <cblas.h>
 
@@ -41,34 +41,58 @@ static void add_thin_product(const wm_product *p) {
     }
 }
 
+/* Block by block, each with panels that fit in the second-level cache. */
+static void multiply_by_panels(const wm_product *p) {
+    enum { MOST_DEPTH = 256, PANEL_FLOATS = 1 << 15 };
+    int32_t depth = depth_of(p), layers = (depth + MOST_DEPTH - 1) / MOST_DEPTH;
+    int32_t step = (depth + layers - 1) / layers;
+    int32_t width = PANEL_FLOATS / step / PANEL_WIDTH * PANEL_WIDTH;
+    float *memory = cpu_scratch(FOR_PANELS, PANEL_FLOATS);
+    for (int32_t column = 0; column < p->out.cols; column += width) {
+        range columns = {column, MIN(width, p->out.cols - column)};
+        wm_matrix out = part_of(p->out, true, columns), b = part_of(p->b, !p->transpose_b, columns);
+        wm_matrix start = {p->bias ? (float *)p->bias + column : NULL, out.rows, out.cols, 0};
+        for (int32_t k = 0; k < depth; k += step) {
+            range layer = {k, MIN(step, depth - k)};
+            panels packed = panels_pack(memory, part_of(b, p->transpose_b, layer), p->transpose_b);
+            panels_multiply(out, part_of(p->a, true, layer), packed, p->add || k ? out : start);
+        }
+    }
+}
+
+/* Panels are made for wide vectors, and read the left factor along its rows. */
+static bool suits_panels(const wm_product *p) {
+    return LANES >= 8 && !p->transpose_a && p->out.cols >= PANEL_WIDTH;
+}
+
 void cpu_product_here(const wm_product *p) {
     if (!size_of(p->out))
         return;
+    bool thin =
+        is_dot_products(p) || is_row_sums(p) || !p->a.stride || !p->b.stride || !depth_of(p);
+    if (!thin && suits_panels(p)) {
+        multiply_by_panels(p);
+        return;
+    }
     for (int32_t r = 0; p->bias && r < p->out.rows; r++)
         set_scaled(wm_row(p->out, r), 1, p->bias, p->out.cols);
     bool adds = p->add || p->bias;
-    if (is_dot_products(p) || is_row_sums(p) || !p->a.stride || !p->b.stride || !depth_of(p)) {
-        if (!adds)
-            clear_rows(p->out);
+    if (thin && !adds)
+        clear_rows(p->out);
+    if (thin)
         add_thin_product(p);
-        return;
-    }
-    cblas_sgemm(CblasRowMajor, p->transpose_a ? CblasTrans : CblasNoTrans,
-                p->transpose_b ? CblasTrans : CblasNoTrans, p->out.rows, p->out.cols, depth_of(p),
-                1, p->a.at, p->a.stride, p->b.at, p->b.stride, adds, p->out.at, p->out.stride);
+    else
+        cblas_sgemm(CblasRowMajor, p->transpose_a ? CblasTrans : CblasNoTrans,
+                    p->transpose_b ? CblasTrans : CblasNoTrans, p->out.rows, p->out.cols,
+                    depth_of(p), 1, p->a.at, p->a.stride, p->b.at, p->b.stride, adds, p->out.at,
+                    p->out.stride);
 }
 
-/* Block by block, so that the bias or zeros are still in the cache when the product adds to them.
- */
 static void multiply_rows(const wm_product *p, range rows) {
-    enum { BLOCK_ROWS = 768 };
-    for (int32_t done = 0; done < rows.count; done += BLOCK_ROWS) {
-        range block = {rows.first + done, MIN(BLOCK_ROWS, rows.count - done)};
-        wm_product part = *p;
-        part.out = part_of(p->out, false, block);
-        part.a = part_of(p->a, p->transpose_a, block);
-        cpu_product_here(&part);
-    }
+    wm_product part = *p;
+    part.out = part_of(p->out, false, rows);
+    part.a = part_of(p->a, p->transpose_a, rows);
+    cpu_product_here(&part);
 }
 
 static void multiply_columns(const wm_product *p, range columns) {
@@ -76,7 +100,7 @@ static void multiply_columns(const wm_product *p, range columns) {
     part.out = part_of(p->out, true, columns);
     part.b = part_of(p->b, !p->transpose_b, columns);
     part.bias = p->bias ? p->bias + columns.first : NULL;
-    multiply_rows(&part, (range){0, p->out.rows});
+    cpu_product_here(&part);
 }
 
 /* For a small result of long factors, such as a weight's gradient: each thread reads only its own

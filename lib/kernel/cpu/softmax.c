@@ -1,4 +1,4 @@
-/* Softmaxes over rows and lists, and the small losses. */
+/* Softmaxes over lists, and the small losses. */
 #include "kernel/cpu/cpu.h"
 
 /* Lane by lane, since compilers will not reorder a maximum of floats. */
@@ -45,12 +45,6 @@ static float softmax(float *y, const float *x, int32_t count) {
     float largest = cpu_largest(x, count), sum = cpu_exponentiate(y, x, largest, count);
     set_scaled(y, 1 / sum, y, count);
     return largest + logf(sum);
-}
-
-void cpu_softmax(wm_matrix x) {
-#pragma omp parallel for if (size_of(x) > PARALLEL_WORK / 4)
-    for (int32_t r = 0; r < x.rows; r++)
-        softmax(wm_row(x, r), wm_row(x, r), x.cols);
 }
 
 /* One column's values, which a stride may have spread out, in one piece. */

@@ -59,8 +59,8 @@ static __global__ void adam_kernel(const wm_update *updates, const int32_t *end_
     int64_t end = smaller(first + ADAM_RUN, (int64_t)u.rows * u.cols);
     for (int64_t e = first + threadIdx.x; e < end; e += BLOCK) {
         int64_t i = u.which ? (int64_t)u.which[e / u.cols] * u.cols + e % u.cols : e;
-        u.value[i] = wm_adam_step(adam, u.value[i], u.grad[i], &u.mean[i], &u.square[i]);
-        u.grad[i] = 0;
+        u.value[i] = wm_adam_step(adam, u.value[i], u.grad[e], &u.mean[i], &u.square[i]);
+        u.grad[e] = 0;
     }
 }
 

@@ -3,17 +3,6 @@
 
 static gpu_scratch loss_scratch;
 
-void gpu_softmax(wm_matrix x) {
-    each_by_block(x.rows, x.cols, [=] __device__(int32_t r) {
-        float *row = wm_row(x, r);
-        softmax_scale softmax =
-            softmax_over<block_team>(0, x.cols, [&](int32_t c) { return row[c]; });
-        FOR_SHARE(block_team, c, 0, x.cols) {
-            row[c] = softmax.share(row[c]);
-        }
-    });
-}
-
 /* Turns a logit into its gradient, and returns its binary cross-entropy. */
 ON_GPU float binary_loss(float logit, bool label, float scale, float *grad) {
     *grad = scale * (wm_sigmoidf(logit) - (label ? 1.0F : 0.0F));

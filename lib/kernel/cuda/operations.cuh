@@ -19,7 +19,6 @@ void gpu_combine(wm_matrix out, wm_matrix a, wm_matrix b, wm_combination how);
 void gpu_activate(wm_matrix out, wm_matrix x, const wm_unary *);
 void gpu_activate_back(wm_matrix x_grad, wm_matrix out_grad, wm_matrix x, const wm_unary *,
                        float *slope_grad);
-void gpu_softmax(wm_matrix x);
 
 void gpu_recur(const wm_recurrence *);
 void gpu_recur_back(const wm_recurrence *, wm_matrix state_grad, wm_matrix input_grad,
@@ -39,8 +38,8 @@ void gpu_choose(const wm_list_choice *);
 void gpu_logistic(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label, float scale);
 
 void gpu_adam(const wm_update *updates, int count, const wm_adam *);
-void gpu_select(const wm_selection *);
 void gpu_predict(const wm_prediction *);
+void gpu_consult(const wm_committee *);
 
 /* Not a member: working memory for as many of `rows` whole rows of logits as fit in a 64th of the
  * GPU's memory. */

@@ -125,6 +125,7 @@ static bool open_gpu() {
 
 static const wm_backend BACKEND = {
     .name = "cuda",
+    .on_host = false,
     .allocate = gpu_allocate,
     .release = gpu_release,
     .upload = gpu_upload,
@@ -138,7 +139,6 @@ static const wm_backend BACKEND = {
     .combine = gpu_combine,
     .activate = gpu_activate,
     .activate_back = gpu_activate_back,
-    .softmax = gpu_softmax,
     .recur = gpu_recur,
     .recur_back = gpu_recur_back,
     .attend = gpu_attend,
@@ -151,8 +151,8 @@ static const wm_backend BACKEND = {
     .choose = gpu_choose,
     .logistic = gpu_logistic,
     .adam = gpu_adam,
-    .select = gpu_select,
     .predict = gpu_predict,
+    .consult = gpu_consult,
 };
 
 static const wm_backend *open_backend(const char **reason) {

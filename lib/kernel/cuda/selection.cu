@@ -26,7 +26,7 @@ ON_GPU bool is_listed(wm_sparse lists, int32_t r, int32_t c) {
 
 /* Gives -infinity to all that may not be on the top list, having noted the truths' scores. */
 ON_GPU void shut_out(const wm_selection &s, int32_t r, float *scores) {
-    int32_t classes = s.scores.cols;
+    int32_t classes = s.classes;
     if (s.allowed)
         FOR_CLASSES(c) {
             if (!s.allowed[c] && !is_listed(s.flipped, r, c))
@@ -48,7 +48,7 @@ ON_GPU void shut_out(const wm_selection &s, int32_t r, float *scores) {
 }
 
 ON_GPU void rank_truths(const wm_selection &s, int32_t r, const float *scores) {
-    int32_t classes = s.scores.cols;
+    int32_t classes = s.classes;
     for (int32_t i = s.truths.start[r]; i < s.truths.start[r + 1]; i++) {
         float truth = s.truth_score[i];
         int32_t ahead = 0;
@@ -131,7 +131,7 @@ struct key_lists {
 
 static key_lists key_lists_for(const wm_selection &s, int32_t blocks) {
     static gpu_scratch scratch;
-    int32_t room = power_for(smaller(s.top, s.scores.cols), 1, 1 << 30);
+    int32_t room = power_for(smaller(s.top, s.classes), 1, 1 << 30);
     return {scratch.take<uint64_t>((size_t)blocks * room), room};
 }
 
@@ -141,7 +141,7 @@ ON_GPU void select_row(const wm_selection &s, int32_t r, float *scores, key_list
     rank_truths(s, r, scores);
     if (s.top == 0)
         return;
-    collect(keys, lists.room, scores, s.scores.cols, least_key(scores, s.scores.cols, s.top));
+    collect(keys, lists.room, scores, s.classes, least_key(scores, s.classes, s.top));
     sort_keys(keys, lists.room);
     FOR_SHARE(block_team, i, 0, s.top) {
         int32_t c = i < lists.room && keys[i] != NO_KEY ? (int32_t) ~(uint32_t)keys[i] : -1;
@@ -150,11 +150,20 @@ ON_GPU void select_row(const wm_selection &s, int32_t r, float *scores, key_list
     }
 }
 
-void gpu_select(const wm_selection *selection) {
-    wm_selection s = *selection;
-    key_lists lists = key_lists_for(s, s.scores.rows);
-    each_by_block(s.scores.rows, s.scores.cols / 4,
-                  [=] __device__(int32_t r) { select_row(s, r, wm_row(s.scores, r), lists); });
+/* For as many rows as `out` has, from `first` on. */
+static void find_logits(wm_matrix out, const wm_output_layer &layer, int32_t first) {
+    wm_matrix x = wm_row_range(layer.x, first, out.rows);
+    wm_product product = {.out = out,
+                          .a = wm_column_range(x, 0, layer.weight.cols),
+                          .b = layer.weight,
+                          .transpose_b = true};
+    gpu_product(&product);
+    if (!layer.more_weight.at)
+        return;
+    product.a = wm_column_range(x, layer.weight.cols, layer.more_weight.cols);
+    product.b = layer.more_weight;
+    product.add = true;
+    gpu_product(&product);
 }
 
 /* Selects by logit, since small probabilities would tie, and then converts the few that it chose.
@@ -162,12 +171,12 @@ void gpu_select(const wm_selection *selection) {
 ON_GPU void predict_row(const wm_prediction &p, int32_t r, float *logits, key_lists lists) {
     const wm_selection &s = p.selection;
     FOR_LIST(i, p.barred) {
-        if (p.barred.index[i] < s.scores.cols)
+        if (p.barred.index[i] < s.classes)
             logits[p.barred.index[i]] = -INFINITY;
     }
     __syncthreads();
     softmax_scale softmax = softmax_over<block_team>(
-        0, s.scores.cols, [&](int32_t c) { return logits[c] += p.bias[c]; });
+        0, s.classes, [&](int32_t c) { return logits[c] += p.layer.bias[c]; });
     select_row(s, r, logits, lists);
     auto convert = [&](float *score) {
         if (*score > -INFINITY)
@@ -183,17 +192,57 @@ ON_GPU void predict_row(const wm_prediction &p, int32_t r, float *logits, key_li
 
 void gpu_predict(const wm_prediction *prediction) {
     wm_prediction p = *prediction;
-    wm_matrix tile = gpu_logit_tile(p.x.rows, p.weight.rows);
+    wm_matrix tile = gpu_logit_tile(p.selection.rows, p.selection.classes);
     key_lists lists = key_lists_for(p.selection, tile.rows);
-    for (int32_t first = 0; first < p.x.rows; first += tile.rows) {
-        tile.rows = smaller(tile.rows, p.x.rows - first);
-        wm_product logits = {.out = tile,
-                             .a = wm_row_range(p.x, first, tile.rows),
-                             .b = p.weight,
-                             .transpose_b = true};
-        gpu_product(&logits);
+    for (int32_t first = 0; first < p.selection.rows; first += tile.rows) {
+        tile.rows = smaller(tile.rows, p.selection.rows - first);
+        find_logits(tile, p.layer, first);
         each_by_block(tile.rows, tile.cols / 4, [=] __device__(int32_t i) {
             predict_row(p, first + i, wm_row(tile, i), lists);
         });
     }
+}
+
+static void find_probabilities(wm_matrix out, const wm_output_layer &layer) {
+    const float *bias = layer.bias;
+    find_logits(out, layer, 0);
+    each_by_block(out.rows, out.cols, [=] __device__(int32_t r) {
+        float *row = wm_row(out, r);
+        softmax_scale softmax =
+            softmax_over<block_team>(0, out.cols, [&](int32_t c) { return row[c] += bias[c]; });
+        FOR_SHARE(block_team, c, 0, out.cols) {
+            row[c] = softmax.share(row[c]);
+        }
+    });
+}
+
+ON_GPU float verdict_on(const wm_committee &c, wm_matrix votes, int32_t query, int32_t id) {
+    const int32_t *row = c.row + (size_t)query * c.views * c.members;
+    float sum = 0;
+    for (int32_t view = 0; view < c.views; view++) {
+        float largest = 0;
+        for (int32_t member = 0; member < c.members; member++)
+            largest = wm_maxf(largest, wm_row(votes, *row++)[id]);
+        sum += largest;
+    }
+    return sum / (float)c.views;
+}
+
+void gpu_consult(const wm_committee *committee) {
+    static gpu_scratch vote_scratch, score_scratch;
+    wm_committee c = *committee;
+    int32_t rows = 0;
+    for (int i = 0; i < c.layer_count; i++)
+        rows += c.layers[i].x.rows;
+    wm_matrix votes = vote_scratch.matrix(rows, c.selection.classes);
+    for (int32_t i = 0, first = 0; i < c.layer_count; first += c.layers[i++].x.rows)
+        find_probabilities(wm_row_range(votes, first, c.layers[i].x.rows), c.layers[i]);
+    wm_matrix scores = score_scratch.matrix(c.selection.rows, c.selection.classes);
+    each_element(scores, [=] __device__(int32_t query, int32_t id) {
+        wm_row(scores, query)[id] = verdict_on(c, votes, query, id);
+    });
+    key_lists lists = key_lists_for(c.selection, scores.rows);
+    each_by_block(scores.rows, scores.cols / 4, [=] __device__(int32_t query) {
+        select_row(c.selection, query, wm_row(scores, query), lists);
+    });
 }

@@ -5,9 +5,11 @@
 
 enum { SLOTS = 4, HOURS_PER_SLOT = 24 / SLOTS };
 enum { SLOT_AS_INPUT, SEPARATE_NETWORKS, NO_SLOTS };
-enum { SCORES_AT_ONCE = 1 << 26 }; /* to join two softmaxes, it must hold them whole */
+/* To join softmaxes, it must hold them whole. Training has less memory to spare. */
+enum { LOGITS_IN_RANKING = 1 << 29, LOGITS_IN_TRAINING = 1 << 27 };
 enum { LONG_TERM = 1, SHORT_TERM = 2 };
 static const double VECTOR_SCALE = 4, SLOT_SCALE = 0.1;
+#define VENUES "cf-adnn/venues"
 
 typedef struct {
     wm_network_options common;
@@ -43,41 +45,53 @@ typedef struct {
     const adnn_options *options;
     wm_windows windows;
     wm_recent recent;
-    const float *user_vectors; /* [the dataset's actors x width], on the host */
-    wm_tensor *venues, *slots;
+    /* The fixed vectors are as large as a layer, so they are read on the host, where they lie. */
+    const float *venues, *users; /* [items x width], [the dataset's actors x width] */
+    int32_t width;
+    double scale; /* which they still lack */
+    wm_tensor *slots;
+    int32_t views; /* of each query: `set` averages the slots */
     int networks;
     interests network[SLOTS];
 } adnn;
 
-static interests interests_new(const adnn *m, int number) {
-    wm_net *net = m->base.net;
-    int32_t width = m->venues->value.cols, dim = m->options->common.dim;
-    char buffer[32];
-#define NAME(part) (g_snprintf(buffer, sizeof buffer, "%d.%s", number + 1, part), buffer)
+static interests interests_new(adnn *m, int i) {
+    wm_network *base = &m->base;
+    wm_net *net = base->net;
+    int32_t width = m->width, dim = m->options->common.dim;
     interests n = {0};
     if (m->options->parts & LONG_TERM) {
-        n.lstm = wm_rnn_new(net, NAME("lstm"), WM_LSTM, width, dim);
-        n.user_to_lstm = wm_linear_unbiased(net, NAME("user"), width, wm_gate_count(WM_LSTM) * dim);
-        n.long_term = wm_network_classifier(&m->base, NAME("long"), dim, 0);
+        n.lstm = wm_rnn_new(net, wm_network_name(base, i, "lstm"), WM_LSTM, width, dim);
+        n.user_to_lstm = wm_linear_unbiased(net, wm_network_name(base, i, "user"), width,
+                                            wm_gate_count(WM_LSTM) * dim);
+        n.long_term = wm_network_classifier(base, wm_network_name(base, i, "long"), dim, 0);
     }
     if (m->options->parts & SHORT_TERM) {
-        n.encoder = wm_rnn_new(net, NAME("encoder"), WM_LSTM, width, dim);
-        n.query = wm_linear_new(net, NAME("query"), dim, dim);
-        n.key = wm_linear_unbiased(net, NAME("key"), dim, dim);
-        n.attention = wm_linear_unbiased(net, NAME("attention"), dim, 1);
-        n.combine = wm_linear_new(net, NAME("combine"), dim, dim);
-        n.taste = wm_linear_unbiased(net, NAME("taste"), width, dim);
-        n.short_term = wm_network_classifier(&m->base, NAME("short"), dim, 0);
+        n.encoder = wm_rnn_new(net, wm_network_name(base, i, "encoder"), WM_LSTM, width, dim);
+        n.query = wm_linear_new(net, wm_network_name(base, i, "query"), dim, dim);
+        n.key = wm_linear_unbiased(net, wm_network_name(base, i, "key"), dim, dim);
+        n.attention = wm_linear_unbiased(net, wm_network_name(base, i, "attention"), dim, 1);
+        n.combine = wm_linear_new(net, wm_network_name(base, i, "combine"), dim, dim);
+        n.taste = wm_linear_unbiased(net, wm_network_name(base, i, "taste"), width, dim);
+        n.short_term = wm_network_classifier(base, wm_network_name(base, i, "short"), dim, 0);
     }
     return n;
 }
 
 /* Users' vectors come from the table at hand, so a user who is new to the model has one too. */
-static void find_user_vectors(adnn *m) {
-    g_autofree float *venues = wm_new(float, (size_t)m->base.items * m->venues->value.cols);
-    wm_read(m->venues, venues);
-    m->user_vectors =
-        wm_network_keep(&m->base, wm_actor_vectors(m->base.data, venues, m->venues->value.cols));
+static bool find_vectors(adnn *m, GError **error) {
+    wm_network *base = &m->base;
+    const wm_embedding *factors = base->training ? base->training->embedding : NULL;
+    if (base->training && !factors)
+        return wm_fail(error, "cf-adnn needs an embedding; cooc-mf makes one");
+    m->width = wm_network_size(base, "venue-dim", factors ? factors->dim : 0);
+    m->scale = factors ? VECTOR_SCALE : 1;
+    m->venues = factors ? factors->items
+                        : wm_get_floats(base->section, VENUES, (size_t)base->items * m->width);
+    if (!wm_section_check(base->section, error))
+        return false;
+    m->users = wm_network_keep(base, wm_actor_vectors(base->data, m->venues, m->width));
+    return true;
 }
 
 static void note_what_is_lacking(const wm_dataset *data) {
@@ -92,14 +106,8 @@ static void note_what_is_lacking(const wm_dataset *data) {
 static bool build(void *self, GError **error) {
     adnn *m = self;
     const adnn_options *options = m->options = m->base.options;
-    if (m->base.training && !m->base.training->embedding)
-        return wm_fail(error, "cf-adnn needs an embedding; cooc-mf makes one");
-    wm_embedding factors = m->base.training ? *m->base.training->embedding : (wm_embedding){0};
     int slots = wm_network_size(&m->base, "slots", m->base.data->time ? SLOTS : 1);
-    m->venues = wm_weight(m->base.net, "venues", m->base.items,
-                          wm_network_size(&m->base, "venue-dim", factors.dim),
-                          wm_init_given(factors.items, VECTOR_SCALE), WM_FIXED);
-    if (!wm_section_check(m->base.section, error))
+    if (!find_vectors(m, error))
         return false;
     if (slots == SLOTS && options->slots == SLOT_AS_INPUT)
         m->slots = wm_weight(m->base.net, "slots", SLOTS, options->common.dim, wm_init_normal(1),
@@ -109,50 +117,59 @@ static bool build(void *self, GError **error) {
         m->network[n] = interests_new(m, n);
     m->windows = wm_windows_new(&m->base, options->window, options->window);
     m->recent = wm_recent_new(&m->windows, options->span, options->radius);
-    m->base.queries_at_once = CLAMP(SCORES_AT_ONCE / m->base.classes, 32, 256);
-    find_user_vectors(m);
+    m->views = m->base.task == WM_SET && (m->slots || m->networks > 1) ? SLOTS : 1;
+    int32_t logits = m->base.training ? LOGITS_IN_TRAINING : LOGITS_IN_RANKING;
+    m->base.queries_at_once = CLAMP(logits / m->base.classes / 2, 32, 384) / m->views;
     note_what_is_lacking(m->base.data);
     return true;
 }
 
-/* The outputs that one network answers. */
+/* The views of the outputs that one network answers. */
 typedef struct {
     int32_t count;
     int32_t *row, *window, *slot, *truth;
-    int32_t *place; /* for each output of the steps, its place here, or -1 */
+    int32_t *view; /* output x views + its view's number */
 } share;
 
-/* `slot` overrides the outputs' own, unless it is -1. */
-static share share_of(const adnn *m, const wm_steps *steps, int network, int slot) {
+/* With one view an output is in its own slot; with more, in each. */
+static share share_of(const adnn *m, const wm_steps *steps, int network, int32_t views) {
     share s = {0};
-    int32_t **arrays[] = {&s.row, &s.window, &s.slot, &s.truth, &s.place};
+    int32_t **arrays[] = {&s.row, &s.window, &s.slot, &s.truth, &s.view};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        *arrays[i] = wm_scratch(m->base.net, int32_t, steps->outputs);
-    for (int32_t i = 0; i < steps->outputs; i++) {
-        double time = steps->local_time[i];
-        int own = slot >= 0 ? slot : isnan(time) ? 0 : (int)wm_hour_of_day(time) / HOURS_PER_SLOT;
-        s.place[i] = own % m->networks == network ? s.count : -1;
-        s.row[s.count] = steps->output_row[i];
-        s.window[s.count] = steps->output_window[i];
-        s.slot[s.count] = own;
-        s.truth[s.count] = steps->truth ? steps->truth[i] : 0;
-        s.count += s.place[i] >= 0;
+        *arrays[i] = wm_scratch(m->base.net, int32_t, (size_t)steps->outputs * views);
+    for (int32_t view = 0; view < steps->outputs * views; view++) {
+        int32_t output = view / views;
+        double time = steps->local_time[output];
+        int own = isnan(time) ? 0 : (int)wm_hour_of_day(time) / HOURS_PER_SLOT;
+        s.slot[s.count] = views > 1 ? view % views : own;
+        s.row[s.count] = steps->output_row[output];
+        s.window[s.count] = steps->output_window[output];
+        s.truth[s.count] = steps->truth ? steps->truth[output] : 0;
+        s.view[s.count] = view;
+        s.count += s.slot[s.count] % m->networks == network;
     }
     return s;
 }
 
+static wm_tensor *look_up(const adnn *m, const float *vectors, const int32_t *rows, int32_t count) {
+    size_t width = m->width;
+    float *found = wm_scratch(m->base.net, float, count *width);
+#pragma omp parallel for if (count * width > WM_MANY)
+    for (int32_t i = 0; i < count; i++)
+        memcpy(found + i * width, vectors + rows[i] * width, width * sizeof *found);
+    return wm_scale(wm_input(m->base.net, count, m->width, found), m->scale);
+}
+
 static wm_tensor *users_of(const adnn *m, const wm_steps *steps) {
-    size_t width = m->venues->value.cols;
-    float *users = wm_scratch(m->base.net, float, steps->count *width);
+    int32_t *actor = wm_scratch(m->base.net, int32_t, steps->count);
     for (int32_t w = 0; w < steps->count; w++)
-        memcpy(users + w * width, m->user_vectors + steps->windows[w].actor * width,
-               width * sizeof *users);
-    return wm_input(m->base.net, steps->count, (int32_t)width, users);
+        actor[w] = steps->windows[w].actor;
+    return look_up(m, m->users, actor, steps->count);
 }
 
 /* A layer of each row's venue vector, found once for each distinct venue. */
 static wm_tensor *of_venues(const adnn *m, wm_linear layer, wm_distinct venues, int32_t rows) {
-    wm_tensor *distinct = wm_apply(layer, wm_gather(m->venues, venues.values, venues.count));
+    wm_tensor *distinct = wm_apply(layer, look_up(m, m->venues, venues.values, venues.count));
     return wm_gather(distinct, venues.place, rows);
 }
 
@@ -192,7 +209,7 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     wm_steps steps = wm_steps_for_examples(&m->windows, examples, count);
     for (int i = 0; i < m->networks; i++) {
         const interests *n = &m->network[i];
-        share s = share_of(m, &steps, i, -1);
+        share s = share_of(m, &steps, i, 1);
         wm_targets targets = {s.truth, .scale = 1.0 / steps.outputs};
         if (s.count && m->options->parts & LONG_TERM)
             wm_classifier_loss(n->long_term, long_term(m, n, &steps, s), targets, &m->base.sampler);
@@ -202,44 +219,51 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     }
 }
 
-static wm_tensor *probabilities(wm_classifier layer, wm_features interest) {
-    return wm_softmax(wm_project(interest.x, layer.weight, layer.bias));
-}
-
-/* The union of the two lists: each venue's larger probability. */
-static wm_tensor *either_interest(const adnn *m, const interests *n, const wm_steps *steps,
-                                  share s) {
-    wm_tensor *lasting = NULL, *passing = NULL;
-    if (m->options->parts & LONG_TERM)
-        lasting = probabilities(n->long_term, long_term(m, n, steps, s));
-    if (m->options->parts & SHORT_TERM)
-        passing = probabilities(n->short_term, short_term(m, n, steps, s));
-    return lasting && passing ? wm_larger(lasting, passing) : lasting ? lasting : passing;
-}
-
-/* A `next` query goes to its slot's network. A `set` query averages the four slots. */
+/* The union of the two interests' lists: each venue's larger probability. */
 static void answer(void *self, const wm_request *request) {
     const adnn *m = self;
     wm_steps steps = wm_steps_for_queries(&m->windows, request);
-    bool averages = m->base.task == WM_SET && (m->slots || m->networks > 1);
-    wm_tensor *sum = NULL;
-    for (int i = 0; i < (averages ? SLOTS : m->networks); i++) {
-        share s = share_of(m, &steps, i % m->networks, averages ? i : -1);
-        wm_tensor *part = either_interest(m, &m->network[i % m->networks], &steps, s);
-        if (s.count < steps.outputs)
-            part = wm_gather(part, s.place, steps.outputs);
-        sum = sum ? wm_add(sum, part) : part;
+    int32_t members = __builtin_popcount(m->options->parts), rows = 0;
+    int32_t *row = wm_scratch(m->base.net, int32_t, (size_t)steps.outputs * m->views * members);
+    wm_output_layer layers[2 * SLOTS], *next = layers;
+    for (int i = 0; i < m->networks; i++) {
+        const interests *n = &m->network[i];
+        share s = share_of(m, &steps, i, m->views);
+        if (m->options->parts & LONG_TERM)
+            *next++ = wm_output_of(n->long_term, long_term(m, n, &steps, s).x);
+        if (m->options->parts & SHORT_TERM)
+            *next++ = wm_output_of(n->short_term, short_term(m, n, &steps, s).x);
+        for (int32_t member = 0; member < members; member++)
+            for (int32_t j = 0; j < s.count; j++)
+                row[s.view[j] * members + member] = rows++;
     }
-    wm_answer_dense(averages ? wm_scale(sum, 1.0 / SLOTS) : sum, request);
+    wm_committee committee = {m->networks * members, layers, m->views, members, row};
+    wm_answer_committee(m->base.net, committee, request);
+}
+
+/* The venues' vectors join the model last, when training has given its memory back. */
+static bool train(const wm_training *training, const void *options, wm_section *model,
+                  GError **error) {
+    if (!wm_network_train(training, options, model, error))
+        return false;
+    const wm_embedding *factors = training->embedding;
+    size_t count = (size_t)training->data->known_items * factors->dim;
+    float *venues = wm_put_new(model, VENUES, WM_F32, count);
+    WM_SHARED_FOR (i, count)
+        venues[i] = (float)VECTOR_SCALE * factors->items[i];
+    wm_put_int(model, VENUES ".cols", factors->dim);
+    return true;
 }
 
 const wm_model_type WM_CF_ADNN = {
-    "cf-adnn",
-    "long- and short-term interest over factorised venues, for next and set on check-ins",
-    WM_NEXT,
-    {[WM_CHECKINS] = 1 << WM_NEXT | 1 << WM_SET},
-    WM_USES_EMBEDDING | WM_USES_TIME,
-    OPTIONS,
-    sizeof(adnn_options),
+    .name = "cf-adnn",
+    .summary =
+        "long- and short-term interest over factorised venues, for next and set on check-ins",
+    .default_task = WM_NEXT,
+    .tasks = {[WM_CHECKINS] = 1 << WM_NEXT | 1 << WM_SET},
+    .traits = WM_USES_EMBEDDING | WM_USES_TIME,
+    .options = OPTIONS,
+    .options_size = sizeof(adnn_options),
+    .train = train,
     WM_NETWORK(adnn, build, loss, answer),
 };

@@ -232,12 +232,12 @@ static void answer(void *self, const wm_request *request) {
 }
 
 const wm_model_type WM_CLSR = {
-    "clsr",
-    "static and dynamic preferences, for next and set on check-ins",
-    WM_NEXT,
-    {[WM_CHECKINS] = 1 << WM_NEXT | 1 << WM_SET},
-    0,
-    OPTIONS,
-    sizeof(clsr_options),
+    .name = "clsr",
+    .summary = "static and dynamic preferences, for next and set on check-ins",
+    .default_task = WM_NEXT,
+    .tasks = {[WM_CHECKINS] = 1 << WM_NEXT | 1 << WM_SET},
+    .options = OPTIONS,
+    .options_size = sizeof(clsr_options),
+    .train = wm_network_train,
     WM_NETWORK(clsr, build, loss, answer),
 };

@@ -116,12 +116,13 @@ static void answer(void *self, const wm_request *request) {
 }
 
 const wm_model_type WM_GTUL = {
-    "gtul",
-    "a BiLSTM over graph-embedded venues, for link",
-    WM_LINK,
-    {[WM_CHECKINS] = 1 << WM_LINK},
-    WM_USES_EMBEDDING,
-    OPTIONS,
-    sizeof(gtul_options),
+    .name = "gtul",
+    .summary = "a BiLSTM over graph-embedded venues, for link",
+    .default_task = WM_LINK,
+    .tasks = {[WM_CHECKINS] = 1 << WM_LINK},
+    .traits = WM_USES_EMBEDDING,
+    .options = OPTIONS,
+    .options_size = sizeof(gtul_options),
+    .train = wm_network_train,
     WM_NETWORK(gtul, build, loss, answer),
 };

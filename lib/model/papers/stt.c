@@ -53,18 +53,17 @@ typedef struct {
     wm_classifier next;
 } stt;
 
-static layer layer_new(wm_net *net, int number, int32_t dim, bool gated) {
-    char buffer[32];
-#define NAME(part) (g_snprintf(buffer, sizeof buffer, "%d.%s", number + 1, part), buffer)
+static layer layer_new(wm_network *base, int i, int32_t dim, bool gated) {
+    wm_net *net = base->net;
     layer l;
-    l.query = wm_linear_new(net, NAME("query"), dim, dim);
-    l.key = wm_linear_unbiased(net, NAME("key"), dim, dim);
-    l.value = wm_linear_new(net, NAME("value"), dim, dim);
-    l.mix = wm_linear_new(net, NAME("mix"), dim, dim);
-    l.expand = wm_linear_new(net, NAME("expand"), dim, 2 * dim);
-    l.contract = wm_linear_new(net, NAME("contract"), 2 * dim, dim);
-    l.after_attention = wm_fusion_new(net, NAME("fusion1"), dim, gated);
-    l.after_feed_forward = wm_fusion_new(net, NAME("fusion2"), dim, gated);
+    l.query = wm_linear_new(net, wm_network_name(base, i, "query"), dim, dim);
+    l.key = wm_linear_unbiased(net, wm_network_name(base, i, "key"), dim, dim);
+    l.value = wm_linear_new(net, wm_network_name(base, i, "value"), dim, dim);
+    l.mix = wm_linear_new(net, wm_network_name(base, i, "mix"), dim, dim);
+    l.expand = wm_linear_new(net, wm_network_name(base, i, "expand"), dim, 2 * dim);
+    l.contract = wm_linear_new(net, wm_network_name(base, i, "contract"), 2 * dim, dim);
+    l.after_attention = wm_fusion_new(net, wm_network_name(base, i, "fusion1"), dim, gated);
+    l.after_feed_forward = wm_fusion_new(net, wm_network_name(base, i, "fusion2"), dim, gated);
     return l;
 }
 
@@ -75,7 +74,7 @@ static void put_bounds(const stt *m) {
     int32_t count = history.start[history.rows], intervals = m->options->intervals;
     g_autofree int32_t *event = wm_copy(history.index, count, sizeof *event);
     g_autofree uint64_t *keys = wm_new(uint64_t, count);
-    for (int32_t i = 0; i < count; i++)
+    WM_SHARED_FOR (i, count)
         keys[i] = wm_key_of_real(time[event[i]]);
     wm_sort_keys(keys, event, count);
     double *bounds = wm_put_new(m->base.section, "interval-bounds", WM_F64, intervals - 1);
@@ -118,7 +117,7 @@ static bool build(void *self, GError **error) {
     m->positions = wm_weight(net, "positions", BLOCK, dim, wm_init_normal(0.02), WM_DENSE);
     m->gcn = wm_linear_new(net, "gcn", dim, dim);
     for (int i = 0; options->encoder == TRANSFORMER && i < options->layers; i++)
-        m->layers[i] = layer_new(net, i, dim, options->fusion == GATED);
+        m->layers[i] = layer_new(&m->base, i, dim, options->fusion == GATED);
     if (options->encoder == GRU)
         m->gru = wm_rnn_new(net, "gru", WM_GRU, 2 * dim, dim);
     m->hidden = wm_linear_new(net, "hidden", dim, dim);
@@ -196,10 +195,11 @@ static void loss(void *self, const int32_t *examples, int32_t count) {
     wm_classifier_loss(m->next, encode(m, &steps), targets, &m->base.sampler);
 }
 
-static void insert_in_order(int32_t *list, int32_t count, int32_t value) {
-    for (; count > 0 && list[count - 1] > value; count--)
-        list[count] = list[count - 1];
-    list[count] = value;
+static void copy_and_insert(int32_t *to, const int32_t *sorted, int32_t count, int32_t value) {
+    int32_t place = wm_list_below(sorted, count, value);
+    memcpy(to, sorted, place * sizeof *to);
+    to[place] = value;
+    memcpy(to + place + 1, sorted + place, (count - place) * sizeof *to);
 }
 
 /* For each output, everyone in its cascade so far, sorted. */
@@ -216,13 +216,15 @@ static wm_sparse already_in(const stt *m, const wm_steps *steps) {
     wm_sparse lists = {steps->outputs, start, users};
     for (int32_t i = 0; i < steps->outputs; i++) {
         int32_t *list = users + start[i], count = wm_sparse_length(lists, i);
+        const int32_t *events = steps->history.index + MAX(first[i], 0);
+        if (i > 0 && first[i] == first[i - 1] && count == wm_sparse_length(lists, i - 1) + 1) {
+            copy_and_insert(list, list - (count - 1), count - 1,
+                            m->base.data->item[events[count - 1]]);
+            continue;
+        }
         for (int32_t j = 0; j < count; j++)
-            list[j] = m->base.data->item[steps->history.index[first[i] + j]];
-        if (i > 0 && first[i] == first[i - 1] && count == wm_sparse_length(lists, i - 1) + 1)
-            insert_in_order(memcpy(list, list - (count - 1), (count - 1) * sizeof *list), count - 1,
-                            list[count - 1]);
-        else
-            wm_sort_numbers(list, count);
+            list[j] = m->base.data->item[events[j]];
+        wm_sort_numbers(list, count);
     }
     return lists;
 }
@@ -234,12 +236,13 @@ static void answer(void *self, const wm_request *request) {
 }
 
 const wm_model_type WM_STT = {
-    "stt",
-    "a spatial-temporal Transformer, for next on cascades",
-    WM_NEXT,
-    {[WM_CASCADES] = 1 << WM_NEXT},
-    WM_USES_GRAPH,
-    OPTIONS,
-    sizeof(stt_options),
+    .name = "stt",
+    .summary = "a spatial-temporal Transformer, for next on cascades",
+    .default_task = WM_NEXT,
+    .tasks = {[WM_CASCADES] = 1 << WM_NEXT},
+    .traits = WM_USES_GRAPH,
+    .options = OPTIONS,
+    .options_size = sizeof(stt_options),
+    .train = wm_network_train,
     WM_NETWORK(stt, build, loss, answer),
 };

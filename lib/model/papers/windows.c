@@ -3,7 +3,7 @@
 static wm_sparse history_of(wm_network *network, bool training_only) {
     const wm_dataset *data = network->data;
     g_autofree int32_t *actor = wm_new(int32_t, data->event_count);
-    for (int32_t e = 0; e < data->event_count; e++) {
+    WM_SHARED_FOR (e, data->event_count) {
         bool seen =
             data->item[e] < network->items && (!training_only || data->split[e] == WM_TRAIN);
         actor[e] = seen ? data->actor[e] : -1;
@@ -90,15 +90,10 @@ wm_steps wm_steps_for_examples(const wm_windows *w, const int32_t *examples, int
 
 /* The end of the part of the actor's history that the query may see. */
 static int32_t visible_end(const wm_windows *w, wm_query query) {
-    int32_t low = w->visible.start[query.actor], high = w->visible.start[query.actor + 1];
-    while (w->network->task == WM_NEXT && low < high) {
-        int32_t middle = low + (high - low) / 2;
-        if (w->visible.index[middle] < query.event)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return high;
+    int32_t count = wm_sparse_length(w->visible, query.actor);
+    if (w->network->task == WM_NEXT)
+        count = wm_list_below(wm_sparse_row(w->visible, query.actor), count, query.event);
+    return w->visible.start[query.actor] + count;
 }
 
 static wm_window window_for(const wm_windows *w, wm_query query) {

@@ -1,0 +1,225 @@
+/* Output layers at ranking time. A tile of the weight stays in the second-level cache while strips
+ * of logits, each in the first, are made from it. */
+#include "kernel/cpu/panels.h"
+#include "kernel/cpu/selection.h"
+
+enum { TILE = 384 }; /* classes */
+
+/* A softmax's denominator so far. */
+typedef struct {
+    float largest, sum;
+} denominator;
+
+static const denominator NOTHING_YET = {-G_MAXFLOAT, 0};
+
+static denominator joined(denominator a, denominator b) {
+    float largest = wm_maxf(a.largest, b.largest);
+    return (denominator){largest, a.sum * wm_expf(a.largest - largest) +
+                                      b.sum * wm_expf(b.largest - largest)};
+}
+
+/* Returns the largest of the logits. */
+static float add_logits(denominator *d, const float *logits, int32_t count) {
+    float largest = cpu_largest(logits, count), spare[TILE];
+    if (largest > d->largest)
+        *d = joined(*d, (denominator){largest, 0});
+    d->sum += cpu_exponentiate(spare, logits, d->largest, count);
+    return largest;
+}
+
+static range tile_from(int32_t first, int32_t classes) {
+    return (range){first, MIN(TILE, classes - first)};
+}
+
+/* Some classes' part of a layer, laid out in the calling thread's memory. */
+typedef struct {
+    const wm_output_layer *layer;
+    range classes;
+    panels weight, more_weight;
+} layer_tile;
+
+static layer_tile lay_out(const wm_output_layer *layer, range classes) {
+    float *memory = cpu_scratch(FOR_PANELS, panels_size(layer->x.cols, TILE));
+    layer_tile t = {layer, classes};
+    t.weight = panels_pack(memory, wm_row_range(layer->weight, classes.first, classes.count), true);
+    if (layer->more_weight.at)
+        t.more_weight =
+            panels_pack(memory + panels_size(t.weight.depth, TILE),
+                        wm_row_range(layer->more_weight, classes.first, classes.count), true);
+    return t;
+}
+
+/* Fills [rows x TILE] logits. Every logit comes from here, so equal ones are exactly equal. */
+static void find_logits(const layer_tile *t, range rows, float *logits) {
+    wm_matrix out = {logits, rows.count, t->classes.count, TILE};
+    wm_matrix x = wm_row_range(t->layer->x, rows.first, rows.count);
+    wm_matrix bias = {(float *)t->layer->bias + t->classes.first, out.rows, out.cols, 0};
+    panels_multiply(out, x, t->weight, bias);
+    if (t->more_weight.at)
+        panels_multiply(out, wm_column_range(x, t->weight.depth, t->more_weight.depth),
+                        t->more_weight, out);
+}
+
+/* As one of `rows` is done, its share of the next tile's weight sets out from memory. */
+static void fetch_ahead(const layer_tile *t, int32_t row, int32_t rows) {
+    const wm_output_layer *layer = t->layer;
+    int32_t next = t->classes.first + TILE;
+    int32_t end = MIN(next + wm_part_start(TILE, row + 1, rows), layer->weight.rows);
+    for (int32_t class = next + wm_part_start(TILE, row, rows); class < end; class ++) {
+        prefetch_row(layer->weight, class);
+        if (layer->more_weight.at)
+            prefetch_row(layer->more_weight, class);
+    }
+}
+
+/* One layer: each thread takes its own rows through all the classes. */
+
+static void start_prediction(const wm_prediction *p, int32_t row) {
+    const wm_selection *s = &p->selection;
+    range truths = cpu_selection_start(s, row);
+    for (int32_t i = truths.first; i < truths.first + truths.count; i++) {
+        float logit = 0;
+        layer_tile truth = lay_out(&p->layer, (range){s->truths.index[i], 1});
+        find_logits(&truth, (range){row, 1}, &logit);
+        cpu_shut_out((tile){row, truth.classes, &logit}, p->barred);
+        cpu_selection_set_truth(s, row, i, logit);
+    }
+}
+
+static void predict_tile(const wm_prediction *p, range rows, range classes, denominator *sums) {
+    layer_tile part = lay_out(&p->layer, classes);
+    float logits[STRIP_ROWS][TILE] __attribute__((aligned(64)));
+    for (int32_t r = 0; r < rows.count; r++) {
+        tile t = {rows.first + r, classes, logits[r % STRIP_ROWS]};
+        if (r % STRIP_ROWS == 0)
+            find_logits(&part, (range){t.row, MIN(STRIP_ROWS, rows.count - r)}, *logits);
+        fetch_ahead(&part, r, rows.count);
+        cpu_shut_out(t, p->barred);
+        cpu_selection_take(&p->selection, t, add_logits(&sums[r], t.scores, classes.count));
+    }
+}
+
+static void to_probabilities(float *logits, int32_t count, denominator d) {
+    for (int32_t i = 0; i < count; i++)
+        logits[i] = logits[i] > -INFINITY ? wm_expf(logits[i] - d.largest) / d.sum : -INFINITY;
+}
+
+void cpu_predict(const wm_prediction *p) {
+    const wm_selection *s = &p->selection;
+#pragma omp parallel if (size_of(p->layer.x) * s->classes > PARALLEL_WORK)
+    {
+        range rows = thread_share(s->rows, 1);
+        denominator *sums = (denominator *)cpu_scratch(FOR_KERNEL, 2 * (size_t)rows.count);
+        for (int32_t r = 0; r < rows.count; r++) {
+            start_prediction(p, rows.first + r);
+            sums[r] = NOTHING_YET;
+        }
+        for (int32_t first = 0; rows.count && first < s->classes; first += TILE)
+            predict_tile(p, rows, tile_from(first, s->classes), sums);
+        for (int32_t r = 0, row = rows.first; r < rows.count; r++, row++) {
+            const int32_t *truths = s->truths.start + row;
+            cpu_selection_finish(s, row);
+            to_probabilities(s->best_score + (size_t)row * s->top, s->top, sums[r]);
+            to_probabilities(s->truth_score + truths[0], truths[1] - truths[0], sums[r]);
+        }
+    }
+}
+
+/* A committee. Its members cannot be compared until their denominators are known, so threads first
+ * divide the classes and keep every logit, and then divide the queries. */
+
+typedef struct {
+    const wm_committee *committee;
+    int32_t rows;       /* of all the layers */
+    float *logits;      /* [tiles x rows x TILE] */
+    denominator *parts; /* [threads x rows] */
+    float *log_sum;     /* [rows] */
+} sitting;
+
+static float *logits_at(const sitting *s, int32_t first_class, int32_t row) {
+    return s->logits + (size_t)first_class * s->rows + (size_t)row * TILE;
+}
+
+static void hear_layer(const sitting *s, const wm_output_layer *layer, int32_t first_row,
+                       range classes) {
+    denominator *sums = s->parts + (size_t)omp_get_thread_num() * s->rows + first_row;
+    int32_t rows = layer->x.rows, end = classes.first + classes.count;
+    for (int32_t r = 0; r < rows; r++)
+        sums[r] = NOTHING_YET;
+    for (int32_t first = classes.first; rows && first < end; first += TILE) {
+        layer_tile part = lay_out(layer, tile_from(first, end));
+        for (int32_t r = 0; r < rows; r++) {
+            float *logits = logits_at(s, first, first_row + r);
+            if (r % STRIP_ROWS == 0)
+                find_logits(&part, (range){r, MIN(STRIP_ROWS, rows - r)}, logits);
+            fetch_ahead(&part, r, rows);
+            add_logits(&sums[r], logits, part.classes.count);
+        }
+    }
+}
+
+static void settle_denominator(const sitting *s, int32_t row) {
+    denominator d = NOTHING_YET;
+    for (int thread = 0; thread < omp_get_num_threads(); thread++)
+        d = joined(d, s->parts[(size_t)thread * s->rows + row]);
+    s->log_sum[row] = d.largest + logf(d.sum);
+}
+
+static void find_scores(const sitting *s, tile t) {
+    const wm_committee *c = s->committee;
+    const int32_t *row = c->row + (size_t)t.row * c->views * c->members;
+    float share = 1 / (float)c->views, best[TILE];
+    for (int32_t view = 0; view < c->views; view++) {
+        for (int32_t member = 0; member < c->members; member++, row++) {
+            const float *logits = logits_at(s, t.classes.first, *row), log_sum = s->log_sum[*row];
+#pragma omp simd
+            for (int32_t i = 0; i < t.classes.count; i++)
+                best[i] = member ? wm_maxf(best[i], logits[i] - log_sum) : logits[i] - log_sum;
+        }
+#pragma omp simd
+        for (int32_t i = 0; i < t.classes.count; i++)
+            t.scores[i] = (view ? t.scores[i] : 0) + share * wm_expf(best[i]);
+    }
+}
+
+static void decide(const sitting *s, range queries) {
+    const wm_selection *chosen = &s->committee->selection;
+    int32_t end = queries.first + queries.count;
+    float scores[TILE] __attribute__((aligned(64)));
+    for (int32_t q = queries.first; q < end; q++) {
+        range truths = cpu_selection_start(chosen, q);
+        for (int32_t i = truths.first; i < truths.first + truths.count; i++) {
+            int32_t truth = chosen->truths.index[i];
+            find_scores(s, (tile){q, tile_from(truth / TILE * TILE, chosen->classes), scores});
+            cpu_selection_set_truth(chosen, q, i, scores[truth % TILE]);
+        }
+    }
+    for (int32_t first = 0; first < chosen->classes; first += TILE)
+        for (int32_t q = queries.first; q < end; q++) {
+            tile t = {q, tile_from(first, chosen->classes), scores};
+            find_scores(s, t);
+            cpu_selection_take(chosen, t, cpu_largest(scores, t.classes.count));
+        }
+    for (int32_t q = queries.first; q < end; q++)
+        cpu_selection_finish(chosen, q);
+}
+
+void cpu_consult(const wm_committee *c) {
+    sitting s = {c};
+    for (int i = 0; i < c->layer_count; i++)
+        s.rows += c->layers[i].x.rows;
+    size_t logits = (size_t)s.rows * ((c->selection.classes + TILE - 1) / TILE * TILE);
+    s.logits = cpu_scratch(FOR_SHARING, logits + (size_t)s.rows * (2 * omp_get_max_threads() + 1));
+    s.log_sum = s.logits + logits;
+    s.parts = (denominator *)(s.log_sum + s.rows);
+#pragma omp parallel if (logits > PARALLEL_WORK)
+    {
+        for (int32_t i = 0, row = 0; i < c->layer_count; row += c->layers[i++].x.rows)
+            hear_layer(&s, &c->layers[i], row, thread_share(c->selection.classes, TILE));
+#pragma omp barrier
+#pragma omp for
+        for (int32_t row = 0; row < s.rows; row++)
+            settle_denominator(&s, row);
+        decide(&s, thread_share(c->selection.rows, 1));
+    }
+}
