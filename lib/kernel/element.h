@@ -21,28 +21,43 @@ WM_ELEMENT float wm_minf(float a, float b) {
     return a < b ? a : b;
 }
 
-/* Clamped, so that it is never 0 or infinite; NaN stays. On the CPU it is 2^n times a Taylor series
- * of the remainder, good to 3 parts in 10^7. Inlined into a loop, that takes a third of the time of
- * a call to glibc's vector expf, around which every register must be saved. */
-WM_ELEMENT float wm_expf(float x) {
-    x = wm_minf(80, wm_maxf(-80, x));
+/* Clamped to [-80, 80], so that it is never 0 or infinite; NaN stays. */
 #ifdef __CUDA_ARCH__
-    return expf(x);
-#else
-    /* Adding 1.5 x 2^23 rounds to a whole number, which then lies in the lowest bits. */
-    float shifted = x * 1.44269504F + 12582912.0F, n = shifted - 12582912.0F;
-    float r = x - n * 0.693359375F + n * 2.12194440e-4F; /* log 2 in two parts */
-    float series =
-        1 + r * (1 + r * (1.0F / 2 +
-                          r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
-    uint32_t bits;
-    float power;
-    __builtin_memcpy(&bits, &shifted, sizeof bits);
-    bits = (bits + 127) << 23;
-    __builtin_memcpy(&power, &bits, sizeof power);
-    return series * power;
-#endif
+WM_ELEMENT float wm_expf(float x) {
+    return expf(wm_minf(80, wm_maxf(-80, x)));
 }
+#else
+WM_ELEMENT uint32_t wm_bits_of(float x) {
+    uint32_t bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+WM_ELEMENT float wm_of_bits(uint32_t bits) {
+    float x;
+    __builtin_memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+/* 2^n times a fitted polynomial of the remainder, good to 4 parts in 10^7 with fused multiply-adds.
+ * Inlined into a loop, it beats glibc's vector expf, around which every register must be saved. */
+WM_ELEMENT float wm_exp_unclamped(float x) {
+    /* Adding 1.5 x 2^23 rounds to a whole number, which then lies in the lowest bits. */
+    const float rounder = 12582912.0F + 127;
+    float shifted = x * 1.44269504F + rounder, r = x - (shifted - rounder) * 0.693147181F;
+    float tail = 0.499992315F + r * (0.166671147F + r * (0.0418901576F + r * 0.00831252039F));
+    return (1 + r * (1 + r * tail)) * wm_of_bits(wm_bits_of(shifted) << 23);
+}
+
+WM_ELEMENT float wm_expf(float x) {
+    /* GCC spends seven instructions on clamping a float. As integers it takes a signed and an
+     * unsigned minimum, once an offset has wrapped the NaNs round to below both limits. */
+    const uint32_t wrap = 0x7fffff, high = wm_bits_of(80) + wrap, low = wm_bits_of(-80) + wrap;
+    int32_t wrapped = (int32_t)(wm_bits_of(x) + wrap);
+    uint32_t capped = (uint32_t)(wrapped < (int32_t)high ? wrapped : (int32_t)high);
+    return wm_exp_unclamped(wm_of_bits((capped < low ? capped : low) - wrap));
+}
+#endif
 
 WM_ELEMENT float wm_sigmoidf(float x) {
     return 1 / (1 + wm_expf(-x));

@@ -4,7 +4,7 @@
 #include "model/validation.h"
 
 /* Enough to repay each thread for reading the output layer. */
-enum { QUERIES_AT_ONCE = 512 };
+enum { QUERIES_AT_ONCE = 1024 };
 
 void *wm_network_keep(wm_network *network, void *memory) {
     wm_push(&network->kept, memory);

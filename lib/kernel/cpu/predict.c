@@ -3,7 +3,7 @@
 #include "kernel/cpu/panels.h"
 #include "kernel/cpu/selection.h"
 
-enum { TILE = 384 }; /* classes */
+enum { TILE = 512 }; /* classes */
 
 /* A softmax's denominator so far. */
 typedef struct {
@@ -18,13 +18,38 @@ static denominator joined(denominator a, denominator b) {
                                       b.sum * wm_expf(b.largest - largest)};
 }
 
-/* Returns the largest of the logits. */
-static float add_logits(denominator *d, const float *logits, int32_t count) {
-    float largest = cpu_largest(logits, count), spare[TILE];
-    if (largest > d->largest)
-        *d = joined(*d, (denominator){largest, 0});
-    d->sum += cpu_exponentiate(spare, logits, d->largest, count);
-    return largest;
+/* A tile's largest logit, and the sum of its exponentials less `shift`, in one pass. The sum is
+ * good only if no logit is above `shift`. */
+static denominator survey(const float *logits, float shift) {
+    enum { WIDTH = 2 * LANES };
+    float largest[WIDTH], sum[WIDTH] = {0};
+    float least = shift - 80;
+    memcpy(largest, logits, sizeof largest);
+    for (const float *at = logits; at < logits + TILE; at += WIDTH)
+#pragma omp simd
+        for (int lane = 0; lane < WIDTH; lane++) {
+            largest[lane] = wm_maxf(largest[lane], at[lane]);
+            sum[lane] += wm_exp_unclamped(wm_maxf(least, at[lane]) - shift);
+        }
+    for (int width = WIDTH / 2; width >= 1; width /= 2)
+#pragma omp simd
+        for (int lane = 0; lane < width; lane++) {
+            largest[lane] = wm_maxf(largest[lane], largest[lane + width]);
+            sum[lane] += sum[lane + width];
+        }
+    return (denominator){largest[0], sum[0]};
+}
+
+/* `logits` has room for a whole tile. Returns the largest, which seldom sets a record. */
+static float add_logits(denominator *d, float *logits, int32_t count) {
+    for (int32_t i = count; i < TILE; i++)
+        logits[i] = -INFINITY;
+    denominator found = survey(logits, d->largest);
+    if (found.largest > d->largest)
+        *d = joined(*d, survey(logits, found.largest));
+    else
+        d->sum += found.sum;
+    return found.largest;
 }
 
 static range tile_from(int32_t first, int32_t classes) {
