@@ -29,7 +29,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIBRARY := $(BUILD)/libwaymark.a
-LIBRARY_SOURCES := $(filter-out lib/kernel/cpu/%,$(wildcard lib/*/*.c lib/*/*/*.c))
+LIBRARY_SOURCES := $(filter-out lib/kernel/cpu/%,$(wildcard lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c))
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 
 .PHONY: all clean

@@ -28,8 +28,10 @@ void wm_prefer_huge_pages(void *memory, size_t bytes);
 
 /* Starts fetching memory that will soon be read, so that scattered pieces arrive together. */
 static inline void wm_prefetch(const void *memory, size_t bytes) {
-    for (size_t done = 0; done < bytes; done += 64)
+    enum { LINE = 64 };
+    for (size_t done = 0; done < bytes; done += LINE)
         __builtin_prefetch((const char *)memory + done, 0, 2);
+    __builtin_prefetch((const char *)memory + bytes - (bytes > 0), 0, 2);
 }
 
 /* `count` zeroed elements. */

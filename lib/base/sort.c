@@ -1,11 +1,11 @@
-/* A radix sort from the highest bit in which keys differ. Each bucket is then sorted on its own,
+/* A radix sort from the highest bits of the keys' range. Each bucket is then sorted on its own,
  * soon within the cache. */
 #include "base/sort.h"
 
 #include "base/memory.h"
 #include "base/threads.h"
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW_KEYS = 24, ROOM_ON_STACK = 512 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW_KEYS = 24, ROOM_ON_STACK = 1024 };
 
 typedef struct {
     uint64_t *keys;
@@ -45,23 +45,26 @@ static void insertion_sort(columns c) {
 
 /* The bits that choose a key's bucket. */
 typedef struct {
+    uint64_t least;
     int shift;
     int32_t buckets; /* 1 if the keys are all equal */
 } digit;
 
 static digit leading_digit(columns c) {
-    uint64_t varying = 0;
-    for (int32_t i = 1; i < c.count; i++)
-        varying |= c.keys[i] ^ c.keys[0];
-    int width = varying ? 64 - __builtin_clzll(varying) : 0;
+    uint64_t least = UINT64_MAX, most = 0;
+    for (int32_t i = 0; i < c.count; i++) {
+        least = MIN(least, c.keys[i]);
+        most = MAX(most, c.keys[i]);
+    }
+    int width = most > least ? 64 - __builtin_clzll(most - least) : 0;
     int bits = MIN(MIN(DIGIT_BITS, (int)g_bit_storage(c.count)), width);
-    return (digit){width - bits, 1 << bits};
+    return (digit){least, width - bits, 1 << bits};
 }
 
 static void count_buckets(columns c, digit d, int32_t *size) {
     memset(size, 0, d.buckets * sizeof *size);
     for (int32_t i = 0; i < c.count; i++)
-        size[c.keys[i] >> d.shift & (d.buckets - 1)]++;
+        size[(c.keys[i] - d.least) >> d.shift]++;
 }
 
 /* Turns each part's bucket sizes into the places at which it starts to fill them. */
@@ -76,7 +79,7 @@ static void place_buckets(int32_t (*next)[DIGITS], int parts, digit d) {
 
 static void distribute(columns to, columns from, digit d, int32_t *next) {
     for (int32_t i = 0; i < from.count; i++) {
-        int32_t place = next[from.keys[i] >> d.shift & (d.buckets - 1)]++;
+        int32_t place = next[(from.keys[i] - d.least) >> d.shift]++;
         to.keys[place] = from.keys[i];
         if (from.values && to.values)
             to.values[place] = from.values[i];
@@ -84,7 +87,7 @@ static void distribute(columns to, columns from, digit d, int32_t *next) {
 }
 
 static void sort_alone(columns c, columns spare) {
-    digit d = c.count > FEW_KEYS ? leading_digit(c) : (digit){0, 1};
+    digit d = c.count > FEW_KEYS ? leading_digit(c) : (digit){.buckets = 1};
     if (d.buckets > 1) {
         int32_t end[DIGITS];
         count_buckets(c, d, end);

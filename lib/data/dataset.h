@@ -103,6 +103,11 @@ static inline bool wm_has_position(const wm_catalogue *items, int32_t item) {
     return items->lat && !isnan(items->lat[item]);
 }
 
+/* -1 if it is not known. */
+static inline int32_t wm_category_of(const wm_catalogue *items, int32_t item) {
+    return items->category ? items->category[item] : -1;
+}
+
 static inline double wm_local_time(const wm_dataset *data, int32_t event) {
     return data->time[event] + 60.0 * data->offset[event];
 }

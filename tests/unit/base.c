@@ -96,7 +96,7 @@ TEST(help_shows_ranges_and_defaults) {
 }
 
 TEST(sorting_is_stable_for_any_size_and_spread_of_keys) {
-    const size_t sizes[] = {0, 1, 24, 25, 512, 513, 5000, 5 * (size_t)WM_MANY};
+    const size_t sizes[] = {0, 1, 24, 25, 1024, 1025, 5000, 5 * (size_t)WM_MANY};
     const uint64_t masks[] = {0, 7, 0xff00000000000001U, 0xfff000, 0x80000000000fffffU, UINT64_MAX};
     wm_random random = wm_random_new(1, 0);
     wm_threads_set(3);

@@ -65,7 +65,7 @@ static blend *blend_new(wm_section *model, const wm_dataset *data, wm_task task,
 
 static void add_scorer(blend *b, wm_net *net, wm_section *model, const options *o) {
     b->net = net;
-    b->scorer = wm_scorer_new(net, model, b->lists.width, (int32_t[]){o->dim, o->dim / 2}, 2);
+    b->scorer = wm_scorer_new(net, model, b->lists.width, o->dim);
 }
 
 /* Training */

@@ -133,9 +133,11 @@ static void split_round(school *s, holding how, int32_t round, int32_t rounds, f
         for (int32_t e = 0; round % FOLDS == 0 && e < data->event_count; e++)
             stage[e] = opens_unit(data, e) ? (float)wm_random_uniform(&s->random) : 0;
     }
-    for (int32_t a = 0; a < data->actors.count; a++) {
+    bool forgets = s->training->task == WM_LINK;
+    WM_SHARED_FOR (a, data->actors.count) {
         /* A few users are forgotten, to teach that a trip may be nobody's that is known. */
-        bool stranger = s->training->task == WM_LINK && wm_random_below(&s->random, 50) == 0;
+        wm_random own = wm_random_after(s->random, a);
+        bool stranger = forgets && wm_random_below(&own, 50) == 0;
         for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++) {
             float at = stage[unit_of(data, e)];
             bool trains = data->split[e] == WM_TRAIN, asked = at >= from && at < to;
@@ -143,6 +145,7 @@ static void split_round(school *s, holding how, int32_t round, int32_t rounds, f
             split[e] = trains && asked ? WM_VALID : trains && remembered ? WM_TRAIN : WM_TEST;
         }
     }
+    s->random = wm_random_after(s->random, forgets ? data->actors.count : 0);
 }
 
 static void teach_round(school *s, const wm_dataset *data, bool exclude_seen, int32_t most) {
@@ -167,12 +170,14 @@ static void teach_in_rounds(school *s, const wm_past *whole, int32_t most) {
     g_autofree float *stage = wm_new(float, data.event_count);
     if (how == LATEST_OF_ALL)
         set_stages(&data, (wm_range){0, data.event_count}, true, stage);
-    for (int32_t a = 0; how == EACH_USERS_LATEST && a < data.actors.count; a++)
-        set_stages(&data, (wm_range){data.actor_start[a], data.actor_start[a + 1]}, false, stage);
+    if (how == EACH_USERS_LATEST)
+        WM_SHARED_FOR (a, data.actors.count)
+            set_stages(&data, (wm_range){data.actor_start[a], data.actor_start[a + 1]}, false,
+                       stage);
 
     bool is_set = s->training->task == WM_SET;
     int32_t trips = 0, events = whole->events.event_count;
-    for (int32_t e = 0; e < data.event_count; e++)
+    WM_SHARED_FOR (e, data.event_count, reduction(+ : trips))
         trips += opens_unit(&data, e);
     int32_t a_round = is_set ? data.actors.count : trips / (how == AT_RANDOM ? FOLDS : 4);
     int32_t rounds = CLAMP(most / (a_round + 1), 2, MOST_ROUNDS);

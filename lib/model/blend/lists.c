@@ -1,8 +1,7 @@
 #include "model/blend/lists.h"
 
 #include "base/random.h"
-
-#include <omp.h>
+#include "kernel/element.h"
 
 enum { LONGEST_RUN = 256 }; /* queries of one actor that a thread takes at a time */
 
@@ -88,13 +87,17 @@ static float *chances_of_places(int32_t length, int32_t room) {
     return chance;
 }
 
-static void store(const float *evidence, int32_t width, wm_half *row) {
-    for (int32_t i = 0; i < width; i++) {
-        float value = evidence[i] > 0 ? MIN(evidence[i], 1e30F) : 0;
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        row[i] = (wm_half)((bits + 0x8000) >> 16);
-    }
+/* Negative numbers and NaN become 0. The last block overlaps the one before. */
+WM_WIDE static void store(const float *evidence, int32_t width, wm_half *row) {
+    enum { BLOCK = 2 * WM_LANES };
+    for (int32_t next = 0; next < width; next += BLOCK)
+#pragma omp simd
+        for (int32_t lane = 0; lane < BLOCK; lane++) {
+            int32_t i = MIN(next, width - BLOCK) + lane;
+            uint32_t bits = wm_bits_of(evidence[i]), most = wm_bits_of(1e30F);
+            row[i] =
+                (wm_half)(((MIN(bits, most) & -(bits <= wm_bits_of(INFINITY))) + 0x8000) >> 16);
+        }
 }
 
 static float *describe(const wm_blend_task *task, thread *t, int32_t candidate) {
@@ -157,6 +160,8 @@ static void gather_one(const gathering *g, thread *t, int32_t query) {
     int32_t rows = lists->lengths.at[at] = pick_rows(g, list, query, heads, total);
     wm_list_evidence whole = {0, (float)list->count, total, list->at[0].score / total};
     memcpy(t->evidence, &whole, sizeof whole);
+    for (int32_t row = 1; row < rows; row++)
+        task->expect(t->worker, heads[row].id);
     for (int32_t row = 1; row < rows; row++) {
         describe(task, t, heads[row].id);
         store(t->evidence, width, evidence + (size_t)row * width);

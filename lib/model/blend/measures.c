@@ -4,8 +4,7 @@
 
 wm_spot *wm_spots_of(const wm_catalogue *items) {
     wm_spot *spots = wm_new(wm_spot, items->names.count);
-#pragma omp parallel for if (items->names.count > 10000)
-    for (int32_t i = 0; i < items->names.count; i++) {
+    WM_SHARED_FOR (i, items->names.count) {
         if (wm_has_position(items, i)) {
             wm_point point = wm_point_at(items->lat[i], items->lon[i]);
             double km = WM_EARTH_RADIUS / 1000;
@@ -18,18 +17,28 @@ wm_spot *wm_spots_of(const wm_catalogue *items) {
     return spots;
 }
 
-wm_nearness wm_cloud_near(const wm_cloud *cloud, wm_spot spot) {
-    float least = WM_FARTHEST_KM * WM_FARTHEST_KM, block = 0, walk = 0, district = 0, metro = 0;
-#pragma omp simd reduction(+ : block, walk, district, metro) reduction(min : least)
-    for (int32_t i = 0; i < cloud->count; i++) {
-        float squared = wm_km_squared(spot, (wm_spot){cloud->x[i], cloud->y[i], cloud->z[i]});
-        least = MIN(least, squared);
-        block += cloud->weight[i] / (1 + squared * (1 / (0.15F * 0.15F)));
-        walk += cloud->weight[i] / (1 + squared);
-        district += cloud->weight[i] / (1 + squared * (1.0F / (6 * 6)));
-        metro += cloud->weight[i] / (1 + squared * (1.0F / (50 * 50)));
-    }
-    float share = 1 / (cloud->total + 1e-6F);
-    return (wm_nearness){wm_remoteness(sqrtf(least)), block * share, walk * share, district * share,
-                         metro * share};
+WM_WIDE wm_nearness wm_cloud_near(const wm_cloud *cloud, wm_spot spot) {
+    const float farthest = WM_FARTHEST_KM * WM_FARTHEST_KM;
+    float nearest[WM_LANES], block[WM_LANES] = {0}, walk[WM_LANES] = {0};
+    float district[WM_LANES] = {0}, metro[WM_LANES] = {0};
+    for (int lane = 0; lane < WM_LANES; lane++)
+        nearest[lane] = farthest;
+    for (int32_t first = 0; first < cloud->count; first += WM_LANES)
+#pragma omp simd
+        for (int lane = 0; lane < WM_LANES; lane++) {
+            float inside = (float)(first + lane < cloud->count);
+            float weight = inside * cloud->weight[first + lane];
+            float squared = wm_km_squared(spot, wm_cloud_spot(cloud, first + lane));
+            nearest[lane] = MIN(nearest[lane], squared + (1 - inside) * farthest);
+            block[lane] += weight / (1 + squared * (1 / (0.15F * 0.15F)));
+            walk[lane] += weight / (1 + squared);
+            district[lane] += weight / (1 + squared * (1.0F / (6 * 6)));
+            metro[lane] += weight / (1 + squared * (1.0F / (50 * 50)));
+        }
+    float least = farthest, share = 1 / (cloud->total + 1e-6F);
+    for (int lane = 0; lane < WM_LANES; lane++)
+        least = MIN(least, nearest[lane]);
+    return (wm_nearness){wm_remoteness(sqrtf(least)), wm_sum_of_lanes(block) * share,
+                         wm_sum_of_lanes(walk) * share, wm_sum_of_lanes(district) * share,
+                         wm_sum_of_lanes(metro) * share};
 }

@@ -2,6 +2,7 @@
  * these need only be smooth enough, monotonic and quick. */
 #pragma once
 
+#include "base/wide.h"
 #include "data/dataset.h"
 
 #include <string.h>
@@ -80,28 +81,45 @@ static inline float wm_km_of(float remoteness) {
     return wm_harden(remoteness) / 20;
 }
 
-/* Weighted places, such as those of a user's venues. */
-enum { WM_CLOUD_SIZE = 256 };
-
+/* Weighted places, such as those of a user's venues. It borrows its arrays, which are read in whole
+ * vectors, and so need WM_LANES of finite numbers to spare. */
 typedef struct {
     int32_t count;
-    float total, x[WM_CLOUD_SIZE], y[WM_CLOUD_SIZE], z[WM_CLOUD_SIZE], weight[WM_CLOUD_SIZE];
+    float total, *x, *y, *z, *weight;
 } wm_cloud;
+
+/* The caller sets its total. */
+static inline wm_cloud wm_cloud_part(const wm_cloud *all, int32_t first, int32_t count) {
+    return (wm_cloud){
+        count, 0, all->x + first, all->y + first, all->z + first, all->weight + first};
+}
 
 static inline void wm_cloud_empty(wm_cloud *cloud) {
     cloud->count = 0;
     cloud->total = 0;
 }
 
-/* A full cloud takes no more. */
+static inline wm_spot wm_cloud_spot(const wm_cloud *cloud, int32_t i) {
+    return (wm_spot){cloud->x[i], cloud->y[i], cloud->z[i]};
+}
+
+static inline void wm_cloud_set(const wm_cloud *cloud, int32_t i, wm_spot spot) {
+    cloud->x[i] = spot.x;
+    cloud->y[i] = spot.y;
+    cloud->z[i] = spot.z;
+}
+
 static inline void wm_cloud_add(wm_cloud *cloud, wm_spot spot, float weight) {
-    if (cloud->count == WM_CLOUD_SIZE)
-        return;
-    cloud->x[cloud->count] = spot.x;
-    cloud->y[cloud->count] = spot.y;
-    cloud->z[cloud->count] = spot.z;
+    wm_cloud_set(cloud, cloud->count, spot);
     cloud->weight[cloud->count++] = weight;
     cloud->total += weight;
+}
+
+/* Asks memory for its places. */
+static inline void wm_cloud_expect(wm_cloud cloud) {
+    wm_prefetch(cloud.x, cloud.count * sizeof(float));
+    wm_prefetch(cloud.y, cloud.count * sizeof(float));
+    wm_prefetch(cloud.z, cloud.count * sizeof(float));
 }
 
 typedef struct {

@@ -15,41 +15,42 @@ static uint64_t mark_of(const wm_dataset *data, int32_t cascade) {
 }
 
 static void put_column(wm_section *model, const char *name, wm_type type, const void *column,
-                       const wm_dataset *data, int32_t count) {
-    size_t size = WM_TYPES[type].size;
-    char *to = wm_put_new(model, name, type, count);
-    for (int32_t e = 0; e < data->event_count; e++)
-        if (data->split[e] == WM_TRAIN)
-            to = mempcpy(to, (const char *)column + e * size, size);
+                       wm_sparse events) {
+    int32_t count = events.start[events.rows];
+    wm_put_owned(model, name, type, wm_pick(column, WM_TYPES[type].size, events.index, count),
+                 count);
 }
 
 void wm_past_put(wm_section *model, const wm_dataset *data, wm_task task) {
     int32_t actors = data->actors.count;
-    int32_t *start = wm_put_new(model, "past/start", WM_I32, (size_t)actors + 1);
-    for (int32_t e = 0; e < data->event_count; e++)
-        start[data->actor[e] + 1] += data->split[e] == WM_TRAIN;
-    for (int32_t a = 0; a < actors; a++)
-        start[a + 1] += start[a];
-    put_column(model, "past/item", WM_I32, data->item, data, start[actors]);
-    put_column(model, "past/sequence", WM_I32, data->sequence, data, start[actors]);
+    g_auto(wm_sparse) events = wm_dataset_events_in(data, WM_TRAIN);
+    wm_put(model, "past/start", WM_I32, events.start, (size_t)actors + 1);
+    put_column(model, "past/item", WM_I32, data->item, events);
+    put_column(model, "past/sequence", WM_I32, data->sequence, events);
     if (data->time && task != WM_SET) {
-        put_column(model, "past/time", WM_F64, data->time, data, start[actors]);
-        put_column(model, "past/offset", WM_I16, data->offset, data, start[actors]);
+        put_column(model, "past/time", WM_F64, data->time, events);
+        put_column(model, "past/offset", WM_I16, data->offset, events);
     }
     if (data->links.start && task != WM_LINK)
         wm_put_sparse(model, "past/links", data->links);
     if (data->domain == WM_CASCADES) {
         uint64_t *marks = wm_put_new(model, "past/mark", WM_U64, actors);
-        for (int32_t a = 0; a < actors; a++)
-            marks[a] = start[a + 1] > start[a] ? mark_of(data, a) : 0;
+        WM_SHARED_FOR (a, actors)
+            marks[a] = wm_sparse_length(events, a) ? mark_of(data, a) : 0;
     }
 }
 
-wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix) {
-    wm_section_keep(past->keeper, (void *)matrix.start);
-    wm_section_keep(past->keeper, (void *)matrix.index);
-    wm_section_keep(past->keeper, (void *)matrix.weight);
-    return matrix;
+wm_cloud wm_past_cloud(const wm_past *past, int32_t room) {
+    size_t length = (size_t)room + WM_LANES;
+    float *all = wm_past_new(past, float, 4 * length);
+    return (wm_cloud){0, 0, all, all + length, all + 2 * length, all + 3 * length};
+}
+
+void wm_count_visits(const wm_past *past, float *visitors, float *events) {
+    for (int32_t i = 0; i < past->visits.start[past->visits.rows]; i++) {
+        visitors[past->visits.index[i]]++;
+        events[past->visits.index[i]] += past->visits.weight[i];
+    }
 }
 
 static wm_dataset get_events(wm_section *model, const wm_dataset *data, int32_t actors) {
@@ -79,7 +80,7 @@ static const int32_t *match_cascades(const wm_past *past, const uint64_t *marks)
     int32_t known = past->events.actors.count, all = known + past->data->actors.count;
     g_autofree uint64_t *keys = wm_new(uint64_t, all);
     g_autofree int32_t *who = wm_new(int32_t, all);
-    for (int32_t i = 0; i < all; i++) {
+    WM_SHARED_FOR (i, all) {
         keys[i] = i < known ? marks[i] : mark_of(past->data, i - known);
         who[i] = i;
     }
@@ -95,6 +96,8 @@ static const int32_t *match_cascades(const wm_past *past, const uint64_t *marks)
 static wm_sparse choose_links(const wm_past *past, wm_sparse stored) {
     const wm_dataset *data = past->data;
     bool cascades = data->domain == WM_CASCADES;
+    if (cascades && data->links.start)
+        return data->links;
     int32_t users = cascades ? data->items.names.count : data->actors.count;
     int32_t *start = wm_past_new(past, int32_t, (size_t)users + 1);
     WM_VECTOR(int32_t) index = {0};
@@ -104,7 +107,7 @@ static wm_sparse choose_links(const wm_past *past, wm_sparse stored) {
         int32_t row = cascades || data->links.start ? user : past->self[user];
         for (int32_t i = 0; row >= 0 && row < from.rows && i < wm_sparse_length(from, row); i++) {
             int32_t other = wm_sparse_row(from, row)[i];
-            other = !cascades && data->links.start ? past->self[other] : other;
+            other = data->links.start ? past->self[other] : other;
             if (other >= 0)
                 wm_push(&index, other);
         }
@@ -115,16 +118,12 @@ static wm_sparse choose_links(const wm_past *past, wm_sparse stored) {
 
 static void complete_events(wm_past *past) {
     wm_dataset *events = &past->events;
-    int32_t *actor = wm_past_new(past, int32_t, events->event_count);
     wm_clock *clocks = wm_past_new(past, wm_clock, events->event_count);
-#pragma omp parallel for schedule(dynamic, 256)
-    for (int32_t a = 0; a < events->actors.count; a++)
-        for (int32_t e = events->actor_start[a]; e < events->actor_start[a + 1]; e++) {
-            actor[e] = a;
-            if (events->time)
-                clocks[e] = wm_clock_at(wm_local_time(events, e));
-        }
-    events->actor = actor;
+    if (events->time && events->domain == WM_CHECKINS)
+        WM_SHARED_FOR (e, events->event_count)
+            clocks[e] = wm_clock_at(wm_local_time(events, e));
+    events->actor = wm_section_keep(past->keeper,
+                                    wm_rows_of_entries(events->actor_start, events->actors.count));
     events->split = wm_past_new(past, uint8_t, events->event_count);
     past->clocks = clocks;
 }
@@ -133,23 +132,18 @@ static void index_by_item(wm_past *past) {
     const wm_dataset *events = &past->events;
     int32_t count = events->event_count, *by_time = wm_past_new(past, int32_t, count);
     g_autofree uint64_t *keys = wm_new(uint64_t, count);
-    for (int32_t e = 0; e < count; e++) {
+    WM_SHARED_FOR (e, count) {
         keys[e] = events->time ? wm_key_of_real(events->time[e]) : 0;
         by_time[e] = e;
     }
     wm_sort_keys(keys, by_time, count);
-    g_autofree int32_t *item = wm_new(int32_t, count);
-    for (int32_t i = 0; i < count; i++)
-        item[i] = events->item[by_time[i]];
+    g_autofree int32_t *item = wm_pick(events->item, sizeof *item, by_time, count);
     past->by_time = by_time;
     past->events_at =
         wm_past_keep(past, wm_sparse_group(events->items.names.count, count, item, by_time, NULL));
-    if (!wm_past_timed(past))
-        return;
-    double *time_at = wm_past_new(past, double, count);
-    for (int32_t i = 0; i < count; i++)
-        time_at[i] = events->time[past->events_at.index[i]];
-    past->time_at = time_at;
+    if (wm_past_timed(past))
+        past->time_at = wm_section_keep(
+            past->keeper, wm_pick(events->time, sizeof(double), past->events_at.index, count));
 }
 
 static void list_popular(wm_past *past) {

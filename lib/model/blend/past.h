@@ -23,7 +23,7 @@ typedef struct {
     /* A row for each of data's users: those whom it follows, in the model's numbers. They are
      * data's links, or failing those the model's. */
     wm_sparse links;
-    const wm_clock *clocks; /* [events] zeros without times */
+    const wm_clock *clocks; /* [events], for check-ins; zeros without times */
     const wm_spot *spots;   /* [data's items], for check-ins */
     wm_sparse visits;       /* for check-ins: see wm_dataset_visits */
 
@@ -47,7 +47,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_past, wm_past_free)
 /* Zeroed memory, or a matrix taken over, that lasts as long as the past does. */
 #define wm_past_new(past, type, count) \
     ((type *)wm_section_keep((past)->keeper, wm_new(type, count)))
-wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix);
+
+static inline wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix) {
+    return wm_section_keep_sparse(past->keeper, matrix);
+}
+
+/* An empty cloud with room for so many places. */
+wm_cloud wm_past_cloud(const wm_past *past, int32_t room);
+
+/* Adds, to [items] each, every venue's distinct visitors and its events. */
+void wm_count_visits(const wm_past *past, float *visitors, float *events);
+
+/* Asks memory for a venue's place and category. */
+static inline void wm_past_expect(const wm_past *past, int32_t venue) {
+    __builtin_prefetch(past->spots + venue);
+    if (past->data->items.category)
+        __builtin_prefetch(past->data->items.category + venue);
+}
 
 /* Fills found[most] with the model's venues nearest to an item, and returns their number. */
 int32_t wm_past_nearest(const wm_past *past, int32_t item, int32_t most, wm_neighbour *found);
@@ -66,6 +82,8 @@ static inline bool wm_past_timed(const wm_past *past) {
 
 /* The place of the first of `count` rising times that is not before `time`. */
 static inline int32_t wm_place_in_time(const double *times, int32_t count, double time) {
+    if (count > 0 && times[count - 1] < time) /* as for every forecast */
+        return count;
     const double *at = times;
     for (; count > 1; count -= count / 2)
         at += at[count / 2 - 1] < time ? count / 2 : 0;

@@ -55,44 +55,43 @@ void wm_scorer_put_scales(wm_section *model, const wm_lists *examples) {
     wm_put_real(model, "evidence/trust", 1 / (1 + (double)taught / EXAMPLES_FOR_HALF_TRUST));
 }
 
-wm_scorer wm_scorer_new(wm_net *net, wm_section *model, int32_t width, const int32_t *units,
-                        int32_t hidden_count) {
+wm_scorer wm_scorer_new(wm_net *net, wm_section *model, int32_t width, int32_t dim) {
     wm_scorer scorer = {net,
                         width,
-                        hidden_count,
                         .gain = wm_get_floats(model, "evidence/gain", width),
                         .most = wm_get_floats(model, "evidence/most", width),
                         .scale = wm_get_floats(model, "evidence/scale", width),
                         .shift = wm_get_floats(model, "evidence/shift", width),
                         .trust = (float)wm_get_real(model, "evidence/trust")};
-    int32_t inputs = width;
-    for (int32_t i = 0; i < hidden_count; inputs = units[i++]) {
-        g_autofree char *name = g_strdup_printf("hidden%d", i + 1);
-        scorer.hidden[i] = wm_linear_new(net, name, inputs, units[i]);
-    }
+    scorer.first = wm_linear_new(net, "hidden1", width, dim);
+    scorer.second = wm_linear_new(net, "hidden2", dim, dim / 2);
     /* From zero, so that an untaught scorer leaves the guesses as they are. */
     scorer.output.weight =
-        wm_weight(net, "output.weight", 1, inputs, wm_init_constant(0), WM_DENSE);
+        wm_weight(net, "output.weight", 1, dim / 2, wm_init_constant(0), WM_DENSE);
     return scorer;
 }
 
-void wm_scorer_inputs(const wm_scorer *scorer, const wm_half *evidence, int32_t rows,
-                      float *inputs) {
+/* A row's last block overlaps the one before. */
+WM_WIDE void wm_scorer_inputs(const wm_scorer *scorer, const wm_half *evidence, int32_t rows,
+                              float *inputs) {
+    enum { BLOCK = 2 * WM_LANES };
     const float *gain = scorer->gain, *most = scorer->most;
     const float *scale = scorer->scale, *shift = scorer->shift;
     int32_t width = scorer->width;
     for (int32_t row = 0; row < rows; row++, evidence += width, inputs += width)
+        for (int32_t next = 0; next < width; next += BLOCK)
 #pragma omp simd
-        for (int32_t c = 0; c < width; c++) {
-            float value = wm_soften(wm_float_of(evidence[c]) * gain[c]), limit = most[c];
-            inputs[c] = MIN(value, limit) * scale[c] + shift[c];
-        }
+            for (int32_t lane = 0; lane < BLOCK; lane++) {
+                int32_t c = MIN(next, width - BLOCK) + lane;
+                float value = wm_soften(wm_float_of(evidence[c]) * gain[c]), limit = most[c];
+                inputs[c] = MIN(value, limit) * scale[c] + shift[c];
+            }
 }
 
 wm_tensor *wm_scorer_logits(const wm_scorer *scorer, const float *inputs, int32_t rows) {
     wm_tensor *x = wm_input(scorer->net, rows, scorer->width, inputs);
-    for (int32_t i = 0; i < scorer->hidden_count; i++)
-        x = wm_relu(wm_apply(scorer->hidden[i], x));
+    x = wm_relu(wm_apply(scorer->first, x));
+    x = wm_relu(wm_apply(scorer->second, x));
     return wm_apply(scorer->output, x);
 }
 

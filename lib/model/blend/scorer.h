@@ -5,12 +5,10 @@
 #include "model/blend/lists.h"
 #include "nn/layers.h"
 
-enum { WM_MOST_LAYERS = 4 };
-
 typedef struct {
     wm_net *net; /* borrowed */
-    int32_t width, hidden_count;
-    wm_linear hidden[WM_MOST_LAYERS], output;
+    int32_t width;
+    wm_linear first, second, output;
     /* Borrowed from the model section. An input is wm_soften(evidence x gain), held below `most`,
      * times `scale`, plus `shift`: [width] each. */
     const float *gain, *most, *scale, *shift;
@@ -23,8 +21,7 @@ typedef struct {
 void wm_scorer_put_scales(wm_section *model, const wm_lists *examples);
 
 /* Declares the layers. Check the section afterwards. */
-wm_scorer wm_scorer_new(wm_net *net, wm_section *model, int32_t width, const int32_t *units,
-                        int32_t hidden_count);
+wm_scorer wm_scorer_new(wm_net *net, wm_section *model, int32_t width, int32_t dim);
 
 /* Fills [rows x width] inputs from as many rows of evidence. */
 void wm_scorer_inputs(const wm_scorer *scorer, const wm_half *evidence, int32_t rows,

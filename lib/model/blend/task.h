@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     int32_t list_length;
-    int32_t width, situation_width; /* floats of evidence */
+    int32_t width, situation_width; /* floats of evidence; `width` is at least 12 */
     const wm_reason *reasons;       /* ended by {0} */
 
     /* What all threads share, in memory that the past keeps. `release` may be NULL. */
@@ -44,6 +44,8 @@ typedef struct {
      * none if the query holds nothing known. A worker may carry work over from query to query,
      * but never so that it shows. */
     void (*propose)(void *worker, const wm_query *query, wm_shortlist *list);
+    /* Asks memory for what describing a candidate will read, so that the waits overlap. */
+    void (*expect)(const void *worker, int32_t candidate);
     /* Fills zeroed evidence for one of the candidates last proposed. */
     void (*describe)(void *worker, int32_t candidate, void *evidence);
 } wm_blend_task;

@@ -1,6 +1,9 @@
 #include "model/counts/bayes.h"
 
+#include "base/wide.h"
+#include "kernel/element.h"
 #include "model/counts/cells.h"
+#include "model/counts/lister.h"
 #include "model/counts/table.h"
 #include "model/model.h"
 
@@ -12,13 +15,17 @@ static const float GRID_WEIGHT = 0.15F;
 /* Each user is taken to have made this many more visits, spread as everyone's are. */
 static const float SMOOTHING = 30;
 
+typedef struct {
+    float log_prior, log_unvisited; /* the latter for each stop of a trip */
+} user_terms;
+
 struct wm_bayes {
     int32_t known, users;
     /* A row for each venue or cell: how much likelier each user is to go there than the smoothing
      * alone would have it, as a logarithm. */
     wm_sparse by_venue, by_cell[GRIDS];
     wm_cells cells[GRIDS];
-    float *log_prior, *log_unvisited; /* [users] the latter for each stop of a trip */
+    user_terms *terms; /* [users] */
 };
 
 static void turn_into_log_ratios(wm_sparse table, const double *row_total, double total) {
@@ -34,8 +41,7 @@ static void turn_into_log_ratios(wm_sparse table, const double *row_total, doubl
 wm_bayes *wm_bayes_new(wm_sparse visits, const int32_t *trips, const wm_catalogue *items,
                        int32_t known) {
     wm_bayes *bayes = wm_new(wm_bayes, 1);
-    *bayes = (wm_bayes){known, visits.rows, .log_prior = wm_new(float, visits.rows),
-                        .log_unvisited = wm_new(float, visits.rows)};
+    *bayes = (wm_bayes){known, visits.rows, .terms = wm_new(user_terms, visits.rows)};
     g_autofree double *at_venue = wm_new(double, known);
     double total = 1;
     for (int32_t user = 0; user < visits.rows; user++) {
@@ -45,8 +51,8 @@ wm_bayes *wm_bayes_new(wm_sparse visits, const int32_t *trips, const wm_catalogu
             at_venue[visits.index[i]] += visits.weight[i];
         }
         total += own;
-        bayes->log_prior[user] = (float)log(trips[user] + 0.5);
-        bayes->log_unvisited[user] = (float)log(SMOOTHING / (own + SMOOTHING));
+        bayes->terms[user] =
+            (user_terms){(float)log(trips[user] + 0.5), (float)log(SMOOTHING / (own + SMOOTHING))};
     }
     g_auto(wm_sparse) visitors = wm_sparse_transpose(visits, known);
     bayes->by_venue = wm_table_of(visitors, visits.rows, USERS_A_ROW);
@@ -71,36 +77,57 @@ void wm_bayes_free(wm_bayes *bayes) {
         wm_sparse_clear(&bayes->by_cell[g]);
         wm_cells_clear(&bayes->cells[g]);
     }
-    free(bayes->log_prior);
-    free(bayes->log_unvisited);
+    free(bayes->terms);
     free(bayes);
+}
+
+/* Adds the row of each stop's venue or cell, or none for -1. Stops often share one. */
+static void add_rows(wm_sparse table, const int32_t *row, int32_t stops, float weight,
+                     wm_tally *tally) {
+    for (int32_t first = 0, end = 0; first < stops; first = end) {
+        while (end < stops && row[end] == row[first])
+            end++;
+        if (row[first] >= 0)
+            wm_table_add_row(table, row[first], weight * (float)(end - first), tally);
+    }
+}
+
+WM_WIDE static void exponentiate(wm_scored *entries, size_t count, float shift, float factor) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        entries[i].score = wm_expf(factor * (entries[i].score - shift));
 }
 
 double wm_bayes_weigh(const wm_bayes *bayes, const wm_dataset *data, int32_t trip, wm_tally *tally,
                       wm_shortlist *list) {
     const int32_t *events = wm_sparse_row(data->sequences, trip);
     int32_t length = wm_sparse_length(data->sequences, trip), stops = MIN(length, MOST_STOPS);
+    int32_t known[MOST_STOPS], cell[GRIDS][MOST_STOPS];
     float observations = (float)stops;
     for (int32_t i = 0; i < stops; i++) {
         int32_t venue = data->item[events[(int64_t)i * length / stops]];
-        if (venue < bayes->known)
-            wm_table_add_row(bayes->by_venue, venue, 1, tally);
-        for (int g = 0; g < GRIDS && bayes->cells[g].of[venue] >= 0; g++) {
-            wm_table_add_row(bayes->by_cell[g], bayes->cells[g].of[venue], GRID_WEIGHT, tally);
+        known[i] = venue < bayes->known ? venue : -1;
+        for (int g = 0; g < GRIDS; g++) {
+            if ((cell[g][i] = bayes->cells[g].of[venue]) < 0)
+                continue;
+            wm_table_expect(bayes->by_cell[g], cell[g][i]);
             observations += GRID_WEIGHT;
         }
     }
+    add_rows(bayes->by_venue, known, stops, 1, tally);
+    for (int g = 0; g < GRIDS; g++)
+        add_rows(bayes->by_cell[g], cell[g], stops, GRID_WEIGHT, tally);
     wm_shortlist_fill(list, tally);
     float best = -INFINITY;
     for (size_t i = 0; i < list->count; i++) {
         wm_scored *user = &list->at[i];
-        user->score += bayes->log_prior[user->id] + observations * bayes->log_unvisited[user->id];
+        user->score +=
+            bayes->terms[user->id].log_prior + observations * bayes->terms[user->id].log_unvisited;
         best = MAX(best, user->score);
     }
     /* The stops of a trip are far from independent, which this tempers. */
     float sharpness = 1 / observations;
-    for (size_t i = 0; i < list->count; i++)
-        list->at[i].score = expf(sharpness * (list->at[i].score - best));
+    exponentiate(list->at, list->count, best, sharpness);
     return (bayes->users - (double)list->count) * exp(-sharpness * fmax(best, 0));
 }
 

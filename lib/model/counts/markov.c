@@ -1,5 +1,5 @@
 /* markov: what followed these items in training, and for check-ins the user's own habits. */
-#include "model/counts/shortlist.h"
+#include "model/counts/lister.h"
 #include "model/counts/table.h"
 #include "model/model.h"
 
@@ -31,7 +31,7 @@ static bool train(const wm_training *training, const void *options G_GNUC_UNUSED
     const wm_dataset *data = training->data;
     int32_t items = data->items.names.count;
     g_autofree int32_t *item = wm_new(int32_t, data->event_count);
-    for (int32_t e = 0; e < data->event_count; e++)
+    WM_SHARED_FOR (e, data->event_count)
         item[e] = data->split[e] == WM_TRAIN ? data->item[e] : -1;
     g_auto(wm_sparse) events_at = wm_sparse_group(items, data->event_count, item, NULL, NULL);
     g_auto(wm_sparse) followers = wm_table_count(items, items, FOLLOWERS_A_ROW, count_followers,
@@ -68,7 +68,7 @@ static void list_users(const void *self, const wm_query *query, wm_tally *tally,
     for (int32_t back = 1; back <= MIN(length, CASCADE_REACH); back++)
         add_followers(s, query->event - back, 1 / (float)back, tally);
     for (int32_t back = 1; back <= MIN(length, HISTORY); back++)
-        if (tally->place[s->data->item[query->event - back]])
+        if (wm_tally_find(tally, s->data->item[query->event - back]) >= 0)
             *(float *)wm_tally_touch(tally, s->data->item[query->event - back]) = 0;
     for (int32_t i = 0; i < tally->count; i++) {
         float followers = *(float *)wm_tally_row(tally, i);

@@ -1,11 +1,7 @@
 #include "model/counts/shortlist.h"
 
 #include "base/sort.h"
-
-#include <omp.h>
-
-/* Sorting is by buckets, 32 to each halving of the score, and then within each. */
-enum { BUCKETS = 768, BUCKET_SHIFT = 32 + 18, FEW = 24 };
+#include "base/wide.h"
 
 /* No listed class scores less, so that those off the list can still be told apart. */
 static const float LEAST_PROBABILITY = 1e-12F;
@@ -23,12 +19,11 @@ void wm_shortlist_fill(wm_shortlist *list, const wm_tally *tally) {
         list->at[i] = (wm_scored){tally->id[i], *(float *)wm_tally_row(tally, i)};
 }
 
-/* Keys rise in the order wanted. */
-static uint64_t key_of(wm_scored entry) {
-    float score = entry.score > 0 ? entry.score : 0;
-    uint32_t bits;
-    memcpy(&bits, &score, sizeof bits);
-    return (uint64_t)~bits << 32 | (uint32_t)entry.id;
+/* Rises as the score falls. */
+static uint32_t rank_of(wm_scored entry) {
+    int32_t bits;
+    memcpy(&bits, &entry.score, sizeof bits);
+    return ~(uint32_t)MAX(bits, 0);
 }
 
 static wm_scored entry_of(uint64_t key) {
@@ -38,62 +33,36 @@ static wm_scored entry_of(uint64_t key) {
     return entry;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
-static void sort_keys(uint64_t *keys, int32_t count) {
-    if (count > FEW) {
-        qsort(keys, count, sizeof *keys, compare_keys);
-        return;
-    }
-    for (int32_t i = 1; i < count; i++) {
-        uint64_t key = keys[i];
-        int32_t j = i;
-        for (; j > 0 && keys[j - 1] > key; j--)
-            keys[j] = keys[j - 1];
-        keys[j] = key;
-    }
-}
-
-static size_t bucket_of(uint64_t key, uint64_t least) {
-    return MIN((key - least) >> BUCKET_SHIFT, BUCKETS - 1);
-}
-
-/* Puts at least the `keep` least keys in `sorted`, in order. */
-static void sort_least(const uint64_t *keys, int32_t count, int32_t keep, uint64_t *sorted) {
-    uint64_t least = UINT64_MAX;
+/* A rank that at least `keep` entries reach, and few more. It counts them in buckets, 32 to each
+ * halving of the score. */
+WM_WIDE static uint32_t find_bar(const wm_scored *entries, int32_t count, int32_t keep) {
+    enum { BUCKETS = 768, SHIFT = 18 };
+    uint32_t least = UINT32_MAX;
     for (int32_t i = 0; i < count; i++)
-        least = MIN(least, keys[i]);
-    int32_t next[BUCKETS + 1] = {0};
+        least = MIN(least, rank_of(entries[i]));
+    int32_t size[BUCKETS] = {0};
     for (int32_t i = 0; i < count; i++)
-        next[bucket_of(keys[i], least) + 1]++;
-    size_t used = 0;
-    for (; next[used] < keep; used++)
-        next[used + 1] += next[used];
-    for (int32_t i = 0; i < count; i++) {
-        size_t bucket = bucket_of(keys[i], least);
-        if (bucket < used)
-            sorted[next[bucket]++] = keys[i];
-    }
-    for (size_t bucket = 0, first = 0; bucket < used; first = next[bucket++])
-        sort_keys(sorted + first, next[bucket] - (int32_t)first);
+        size[MIN((rank_of(entries[i]) - least) >> SHIFT, BUCKETS - 1)]++;
+    uint64_t used = 0;
+    while (keep > 0)
+        keep -= size[used++];
+    return used == BUCKETS ? UINT32_MAX : (uint32_t)MIN(least + (used << SHIFT) - 1, UINT32_MAX);
 }
 
 void wm_shortlist_cut(wm_shortlist *list, int32_t keep) {
-    int32_t count = (int32_t)list->count;
+    int32_t count = (int32_t)list->count, found = 0;
     keep = MIN(keep, count);
-    wm_reserve(&list->keys, 2 * list->count);
-    uint64_t *keys = list->keys.at, *sorted = count > FEW ? keys + count : keys;
-    for (int32_t i = 0; i < count; i++)
-        keys[i] = key_of(list->at[i]);
-    if (count > FEW)
-        sort_least(keys, count, keep, sorted);
-    else
-        sort_keys(keys, count);
+    uint32_t bar = count > keep + 16 ? find_bar(list->at, count, keep) : UINT32_MAX;
+    wm_reserve(&list->keys, list->count);
+    uint64_t *keys = list->keys.at;
+    for (int32_t i = 0; i < count; i++) {
+        uint32_t rank = rank_of(list->at[i]);
+        keys[found] = (uint64_t)rank << 32 | (uint32_t)list->at[i].id;
+        found += rank <= bar;
+    }
+    wm_sort_keys(keys, NULL, found);
     for (int32_t i = 0; i < keep; i++)
-        list->at[i] = entry_of(sorted[i]);
+        list->at[i] = entry_of(keys[i]);
     list->count = keep;
 }
 
@@ -111,6 +80,8 @@ static bool place_listed(const wm_shortlist *list, const wm_request *request, in
     int32_t unplaced = wm_sparse_length(request->truths, query), truth_count = unplaced, rivals = 0;
     size_t places = (size_t)query * request->top;
     for (size_t first = 0, end = 0; first < list->count; first = end) {
+        if (!unplaced && rivals >= request->top)
+            break;
         float score = list->at[first].score;
         bool holds_truth = false;
         for (; end < list->count && list->at[end].score == score; end++) {
@@ -159,7 +130,8 @@ void wm_shortlist_answer(wm_shortlist *list, const wm_popularity *popularity,
                          const wm_request *request, int32_t query) {
     int32_t count = (int32_t)list->count;
     for (int32_t i = 0; i < count; i++)
-        list->at[i].score = fminf(fmaxf(list->at[i].score, LEAST_PROBABILITY), 1);
+        list->at[i].score =
+            list->at[i].score > LEAST_PROBABILITY ? MIN(list->at[i].score, 1) : LEAST_PROBABILITY;
     wm_shortlist_cut(list, count);
     if (!place_listed(list, request, query))
         return;
@@ -169,54 +141,4 @@ void wm_shortlist_answer(wm_shortlist *list, const wm_popularity *popularity,
     wm_sort_numbers(listed, count);
     wm_popular_tail(popularity, request, query, listed, count,
                     tail_scale(list, listed, popularity));
-}
-
-struct wm_lister {
-    wm_list_maker *make;
-    void *self;
-    void (*free_self)(void *self);
-    wm_popularity popularity;
-    int threads;
-    wm_tally tallies[];
-};
-
-wm_lister *wm_lister_new(wm_list_maker *make, void *self, void (*free_self)(void *self),
-                         wm_popularity popularity, int32_t classes, int32_t width) {
-    int threads = omp_get_max_threads();
-    wm_lister *lister = wm_alloc(1, sizeof *lister + threads * sizeof(wm_tally));
-    *lister = (wm_lister){make, self, free_self, popularity, threads};
-    for (int t = 0; t < threads; t++)
-        lister->tallies[t] = wm_tally_new(classes, width);
-    return lister;
-}
-
-void wm_lister_answer(void *scorer, const wm_request *request) {
-    wm_lister *lister = scorer;
-    wm_popularity_prepare(&lister->popularity, request);
-#pragma omp parallel num_threads(lister->threads)
-    {
-        /* A copy, so that threads do not share a cache line. */
-        wm_tally tally = lister->tallies[omp_get_thread_num()];
-        wm_shortlist list = {0};
-#pragma omp for schedule(dynamic, 16)
-        for (int32_t q = 0; q < request->count; q++) {
-            wm_tally_reset(&tally);
-            list.count = 0;
-            lister->make(lister->self, &request->queries[q], &tally, &list);
-            request->unanswered[q] = !list.count;
-            if (list.count)
-                wm_shortlist_answer(&list, &lister->popularity, request, q);
-        }
-        wm_shortlist_clear(&list);
-        lister->tallies[omp_get_thread_num()] = tally;
-    }
-}
-
-void wm_lister_free(void *scorer) {
-    wm_lister *lister = scorer;
-    for (int t = 0; t < lister->threads; t++)
-        wm_tally_clear(&lister->tallies[t]);
-    lister->free_self(lister->self);
-    wm_popularity_clear(&lister->popularity);
-    free(lister);
 }

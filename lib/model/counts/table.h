@@ -19,9 +19,13 @@ wm_sparse wm_table_merge(wm_sparse groups, wm_sparse matrix, int32_t columns, in
 wm_sparse wm_table_of(wm_sparse matrix, int32_t columns, int32_t keep);
 
 /* Adds `factor` times a row of any matrix to a tally's first sums. */
-static inline void wm_table_add_row(wm_sparse matrix, int32_t row, float factor, wm_tally *sums) {
-    for (int32_t i = matrix.start[row]; i < matrix.start[row + 1]; i++)
-        wm_tally_add(sums, matrix.index[i], matrix.weight ? factor * matrix.weight[i] : factor);
+void wm_table_add_row(wm_sparse matrix, int32_t row, float factor, wm_tally *sums);
+
+/* Asks memory for the start of a row. The processor then sees the rest coming. */
+static inline void wm_table_expect(wm_sparse matrix, int32_t row) {
+    wm_prefetch(matrix.index + matrix.start[row],
+                MIN(wm_sparse_length(matrix, row), 64) * sizeof *matrix.index);
+    __builtin_prefetch(matrix.weight + matrix.start[row]);
 }
 
 /* As wm_get_sparse, and every weight is there and positive. */

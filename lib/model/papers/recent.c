@@ -11,8 +11,7 @@ static const int32_t *link_by_category(wm_network *network, wm_sparse history) {
     for (int32_t actor = 0; actor < history.rows; actor++)
         for (int32_t entry = history.start[actor]; entry < history.start[actor + 1]; entry++) {
             int32_t item = data->item[history.index[entry]];
-            int32_t *latest =
-                after_latest + (data->items.category ? data->items.category[item] + 1 : 0);
+            int32_t *latest = after_latest + wm_category_of(&data->items, item) + 1;
             before[entry] = *latest > history.start[actor] ? *latest - 1 : -1;
             *latest = entry + 1;
         }

@@ -23,6 +23,7 @@ typedef union {
 /* Over the cascade so far. Sums that fade are stored divided by how far they have faded. */
 typedef struct {
     float fast_guess, slow_guess;
+    float place, other_cascades; /* of the user itself, beside the guesses for a quick scan */
     wm_echo_sums fast, slow;
     float sources, with_first; /* `sources` fades slowly, and the links' `lately` fast */
     float follows, follows_lately, followed, followed_lately;
@@ -55,9 +56,9 @@ typedef struct {
 /* The past keeps the arrays. */
 wm_acoustics wm_acoustics_of(const wm_past *past);
 
-/* The tallies that a listener uses: of wm_heard, wm_echo and wm_member over the users, and of
+/* A listener's tallies: of wm_heard, wm_echo, wm_member and the owner's own over the users, and of
  * wm_lookalike over the training cascades. */
-enum { WM_HEARD, WM_LATEST_ECHO, WM_MEMBERS, WM_LOOKALIKES, WM_LISTENER_TALLIES };
+enum { WM_HEARD, WM_LATEST_ECHO, WM_MEMBERS, WM_EXTRAS, WM_LOOKALIKES };
 
 /* One thread's. Borrows both pointers. */
 typedef struct {
@@ -69,7 +70,7 @@ typedef struct {
 } wm_listener;
 
 /* Makes the tallies, which the caller clears. */
-wm_listener wm_listener_new(const wm_acoustics *acoustics, wm_tally *tallies);
+wm_listener wm_listener_new(const wm_acoustics *acoustics, wm_tally *tallies, int32_t extras_width);
 
 /* Brings the sums up to a query, which has an earlier event. Queries in order cost the least. */
 void wm_listen_until(wm_listener *l, const wm_query *query);

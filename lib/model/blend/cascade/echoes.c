@@ -1,4 +1,4 @@
-#include "model/blend/echoes.h"
+#include "model/blend/cascade/echoes.h"
 
 #include "base/sort.h"
 
@@ -39,18 +39,18 @@ wm_acoustics wm_acoustics_of(const wm_past *past) {
     return s;
 }
 
-wm_listener wm_listener_new(const wm_acoustics *acoustics, wm_tally *tallies) {
+wm_listener wm_listener_new(const wm_acoustics *acoustics, wm_tally *tallies,
+                            int32_t extras_width) {
     const wm_past *past = acoustics->past;
-    int32_t users = past->data->items.names.count;
-    tallies[WM_HEARD] = wm_tally_new(users, WM_FLOATS(wm_heard));
-    tallies[WM_LATEST_ECHO] = wm_tally_new(users, WM_ECHO_WIDTH);
-    tallies[WM_MEMBERS] = wm_tally_new(users, WM_FLOATS(wm_member));
+    wm_tallies_new(
+        tallies, WM_EXTRAS + 1, past->data->items.names.count,
+        (int32_t[]){WM_FLOATS(wm_heard), WM_ECHO_WIDTH, WM_FLOATS(wm_member), extras_width});
     tallies[WM_LOOKALIKES] = wm_tally_new(past->events.actors.count, WM_FLOATS(wm_lookalike));
     return (wm_listener){acoustics, tallies, .actor = -1};
 }
 
 /* Adds what one training event of the latest user has to say. Returns the work done. */
-static int32_t listen_to(wm_listener *l, int32_t event, double now, float rarity) {
+WM_WIDE static int32_t listen_to(wm_listener *l, int32_t event, double now, float rarity) {
     const wm_acoustics *s = l->acoustics;
     const wm_dataset *events = &l->acoustics->past->events;
     const double *time = l->acoustics->past->time_at ? events->time : NULL;
@@ -65,8 +65,11 @@ static int32_t listen_to(wm_listener *l, int32_t event, double now, float rarity
 
     wm_range near = wm_events_around(events, event, WM_ECHO_REACH);
     float per_pace = (float)(1 / s->pace);
+    wm_tally *echo = &l->tallies[WM_LATEST_ECHO];
+    int32_t rows[2 * WM_ECHO_REACH + 1];
+    wm_tally_touch_all(echo, events->item + near.first, near.end - near.first, rows);
     for (int32_t e = near.first; e < near.end; e++) {
-        wm_echo_sums *sums = wm_tally_touch(&l->tallies[WM_LATEST_ECHO], events->item[e]);
+        wm_echo_sums *sums = wm_tally_row(echo, rows[e - near.first]);
         const wm_echo_sums *weight = &s->by_offset[WM_ECHO_REACH + e - event];
 #pragma omp simd
         for (int i = 0; i < WM_ECHO_WIDTH; i++)
@@ -77,6 +80,15 @@ static int32_t listen_to(wm_listener *l, int32_t event, double now, float rarity
     return near.end - near.first;
 }
 
+static void expect_event(const wm_dataset *events, int32_t event) {
+    int32_t first = MAX(event - WM_ECHO_REACH / 2, 0);
+    size_t count = MIN(WM_ECHO_REACH, events->event_count - first);
+    __builtin_prefetch(events->actor_start + events->actor[event]);
+    wm_prefetch(events->item + first, count * sizeof *events->item);
+    if (events->time)
+        wm_prefetch(events->time + first, count * sizeof *events->time);
+}
+
 /* Reads the user's training events outward from the moment. Returns how many it read. */
 static int32_t recall(wm_listener *l, int32_t user, double now) {
     const wm_past *past = l->acoustics->past;
@@ -84,6 +96,9 @@ static int32_t recall(wm_listener *l, int32_t user, double now) {
     int32_t later = all.end, read = 0;
     if (past->time_at)
         later = all.first + wm_place_in_time(past->time_at + all.first, all.end - all.first, now);
+    wm_range soon = wm_range_around(all, later, ECHO_WORK / WM_ECHO_REACH);
+    for (int32_t i = soon.first; i < soon.end; i++)
+        expect_event(&past->events, past->events_at.index[i]);
     float rarity = 1 / sqrtf(wm_other_cascades(l, user) + 1);
     for (int32_t earlier = later - 1, work = 0;
          work < ECHO_WORK && (earlier >= all.first || later < all.end);) {
@@ -99,12 +114,14 @@ static int32_t recall(wm_listener *l, int32_t user, double now) {
     return read;
 }
 
-static void add_echo(wm_listener *l, float share, bool is_first) {
+WM_WIDE static void add_echo(wm_listener *l, float share, bool is_first) {
     const wm_tally *latest = &l->tallies[WM_LATEST_ECHO];
     float fast = 1 / l->fast, slow = 1 / l->slow;
+    int32_t rows[ECHO_WORK + 2 * WM_ECHO_REACH + 1];
+    wm_tally_touch_all(&l->tallies[WM_HEARD], latest->id, latest->count, rows);
     for (int32_t i = 0; i < latest->count; i++) {
         wm_echo_sums *sums = wm_tally_row(latest, i);
-        wm_heard *h = wm_tally_touch(&l->tallies[WM_HEARD], latest->id[i]);
+        wm_heard *h = wm_tally_row(&l->tallies[WM_HEARD], rows[i]);
 #pragma omp simd
         for (int k = 0; k < WM_ECHO_WIDTH; k++) {
             sums->at[k] *= share;
@@ -158,6 +175,15 @@ static void forget_faint(wm_listener *l) {
     wm_tally_filter(all, keep);
 }
 
+static void introduce(wm_listener *l, int32_t first_new) {
+    const wm_tally *all = &l->tallies[WM_HEARD];
+    for (int32_t i = first_new; i < all->count; i++) {
+        wm_heard *h = wm_tally_row(all, i);
+        h->place = ((const wm_member *)wm_tally_peek(&l->tallies[WM_MEMBERS], all->id[i]))->place;
+        h->other_cascades = wm_other_cascades(l, all->id[i]);
+    }
+}
+
 static void hear(wm_listener *l, int32_t event) {
     const wm_past *past = l->acoustics->past;
     const wm_dataset *data = past->data;
@@ -169,10 +195,12 @@ static void hear(wm_listener *l, int32_t event) {
     l->fast *= WM_FAST_FADING;
     l->slow *= WM_SLOW_FADING;
     wm_tally_reset(&l->tallies[WM_LATEST_ECHO]);
+    int32_t known = l->tallies[WM_HEARD].count;
     int32_t read = recall(l, user, past->time_at ? data->time[event] : 0);
     add_echo(l, 1 / (float)(read + 2), event == data->actor_start[l->actor]);
     add_links(l, l->acoustics->followers, user, true);
     add_links(l, past->links, user, false);
+    introduce(l, known);
 }
 
 /* Later members are noted too, but only so as to tell them from earlier ones. */

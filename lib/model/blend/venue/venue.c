@@ -1,56 +1,17 @@
 /* Where does a user go next? Candidates and evidence come from the user's habits and the crowd. */
-#include "model/blend/crowd.h"
-#include "model/blend/task.h"
+#include "model/blend/venue/evidence.h"
 
-enum {
-    HAUNTS = 24,      /* the user's chief venues, from which nearness is measured */
-    STEPS_A_DAY = 96, /* shorter times are hardly told apart */
-};
+typedef wm_venue_situation situation;
+typedef wm_venue_evidence evidence;
 
-typedef struct {
-    float events, variety, lately_new, new_from_here, trip_length, today;
-    float continues, opens, has_clock, timed, wait, last_gap, last_step;
-    float visits_here, repeats_here, visitors_here, moves_from_here, crowd_moves;
-    float morning, noon, weekend;
-} situation;
-
-#define HABIT(part) __typeof__(((wm_habit_sums *)0)->part)
-
-typedef struct {
-    situation situation;
-    struct {
-        HABIT(visits) share;
-        float count, month, since_last, since_second, since_first, overdue, closeness;
-        float is_here, in_this_trip, today, repeats;
-    } visits;
-    struct {
-        HABIT(moves) share;
-        float count;
-    } moves;
-    HABIT(like_moves) like_moves;
-    struct {
-        HABIT(hours) share;
-        float of_its_visits, of_its_days;
-    } hours;
-    wm_taste taste;
-    wm_flow flows;
-    struct {
-        float from_here, from_previous;
-    } distance;
-    wm_nearness haunts;
-    struct {
-        wm_standing standing;
-        float category_follows;
-    } popularity;
-    float friends;
-} evidence;
+enum { HAUNTS = 24 }; /* the user's chief venues, from which nearness is measured */
 
 typedef struct {
     wm_crowd *crowd;
     const wm_clock *clocks; /* [data's events] */
 } shared;
 
-enum { HABITS, TASTES, CIRCLE, FLOWS, CATEGORY_MOVES };
+enum { HABITS, CIRCLE, FLOWS, TASTES, CATEGORY_MOVES };
 
 typedef struct {
     wm_worker base;
@@ -66,8 +27,7 @@ static void *make_index(const wm_past *past) {
     const wm_dataset *data = past->data;
     wm_clock *clocks = wm_past_new(past, wm_clock, data->event_count);
     if (wm_past_timed(past))
-#pragma omp parallel for
-        for (int32_t e = 0; e < data->event_count; e++)
+        WM_SHARED_FOR (e, data->event_count)
             clocks[e] = wm_clock_at(wm_local_time(data, e));
     shared *s = wm_past_new(past, shared, 1);
     *s = (shared){wm_crowd_new(past), clocks};
@@ -77,11 +37,11 @@ static void *make_index(const wm_past *past) {
 static void start(void *self) {
     worker *w = self;
     const wm_catalogue *items = &w->base.past->data->items;
-    w->base.tallies[HABITS] = wm_tally_new(items->names.count, WM_FLOATS(wm_habit));
+    wm_tallies_new(&w->base.tallies[HABITS], 3, items->names.count,
+                   (int32_t[]){WM_FLOATS(wm_habit), WM_FLOATS(wm_circle), WM_FLOATS(wm_flow)});
     w->base.tallies[TASTES] = wm_tally_new(items->categories.count, WM_FLOATS(wm_taste));
-    w->base.tallies[CIRCLE] = wm_tally_new(items->names.count, WM_FLOATS(wm_circle));
-    w->base.tallies[FLOWS] = wm_tally_new(items->names.count, WM_FLOATS(wm_flow));
     w->base.tallies[CATEGORY_MOVES] = wm_tally_new(items->categories.count, 1);
+    w->haunts = wm_past_cloud(w->base.past, HAUNTS);
     w->actor = -1;
 }
 
@@ -107,7 +67,7 @@ static float remoteness(const worker *w, int32_t from, int32_t to) {
 }
 
 static float lapse(float days) {
-    return wm_soften(days * STEPS_A_DAY);
+    return wm_soften(days * WM_STEPS_A_DAY);
 }
 
 static situation size_up(const worker *w) {
@@ -183,18 +143,26 @@ static void offer(const worker *w, int32_t venue, float guess, wm_shortlist *lis
     wm_push(list, (wm_scored){venue, guess});
 }
 
+static void expect(const void *self, int32_t venue) {
+    const wm_worker *w = self;
+    wm_past_expect(w->past, venue);
+    wm_crowd_expect(((const shared *)w->shared)->crowd, venue);
+}
+
 static void propose(void *self, const wm_query *query, wm_shortlist *list) {
     worker *w = self;
     const wm_tally *habits = &w->base.tallies[HABITS], *flows = &w->base.tallies[FLOWS];
     if (query->event == w->base.past->data->actor_start[query->actor])
         return;
     count(w, query);
+    for (int32_t i = 0; i < flows->count; i++)
+        expect(w, flows->id[i]);
     w->situation = size_up(w);
     find_haunts(w);
     for (int32_t i = 0; i < habits->count; i++)
         offer(w, habits->id[i], guess_from_habit(w, wm_tally_row(habits, i)), list);
     for (int32_t i = 0; i < flows->count; i++)
-        if (!habits->place[flows->id[i]])
+        if (wm_tally_find(habits, flows->id[i]) < 0)
             offer(w, flows->id[i], 0, list);
 }
 
@@ -254,91 +222,15 @@ static void describe(void *self, int32_t venue, void *out) {
     x->friends = ((const wm_circle *)wm_tally_peek(circle, venue))->friends;
 }
 
-/* Reasons */
-
-static char *say_visits(const void *e) {
-    const evidence *x = e;
-    if (x->visits.count == 0)
-        return NULL;
-    g_autofree char *times = wm_say_count(x->visits.count, "time");
-    g_autofree char *ago = wm_say_duration(wm_harden(x->visits.since_last) / STEPS_A_DAY * 86400);
-    if (x->visits.is_here > 0)
-        return g_strdup_printf("visited %s, and is there now", times);
-    return x->situation.has_clock > 0 ? g_strdup_printf("visited %s, last %s ago", times, ago)
-                                      : g_strdup_printf("visited %s", times);
-}
-
-static char *say_moves(const void *e) {
-    const evidence *x = e;
-    g_autofree char *times = wm_say_count(x->moves.count, "time");
-    if (x->moves.count > 0)
-        return g_strdup_printf("follows this venue %s in %.0f", times,
-                               x->situation.moves_from_here);
-    return wm_say_if(x->moves.share.within_three + x->moves.share.to_here > 0,
-                     "visited together with this venue before");
-}
-
-static char *say_like_moves(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->like_moves.from_nearby + x->like_moves.from_category > 0.05F,
-                     "often follows venues like this one or near it");
-}
-
-static char *say_hours(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->hours.share.at_this_hour + x->hours.share.from_this_hour > 0.05F,
-                     "often visited at this time of day");
-}
-
-static char *say_taste(const void *e) {
-    return wm_say_if(((const evidence *)e)->taste.visits > 0.02F,
-                     "of a category that the user likes");
-}
-
-static char *say_flows(const void *e) {
-    const wm_flow *flows = &((const evidence *)e)->flows;
-    if (flows->next > 0)
-        return g_strdup("others go there next from this venue");
-    return wm_say_if(flows->same_trip + flows->with_previous > 0,
-                     "others go there on the same trip");
-}
-
-static char *say_distance(const void *e) {
-    return wm_say_within(((const evidence *)e)->distance.from_here, "this venue");
-}
-
-static char *say_haunts(const void *e) {
-    const evidence *x = e;
-    return x->visits.count > 0 ? NULL : wm_say_within(x->haunts.nearest, "the user's usual venues");
-}
-
-static char *say_popularity(const void *e) {
-    return wm_say_some("visited by ", ((const evidence *)e)->popularity.standing.visitors,
-                       "other user", "");
-}
-
-static char *say_friends(const void *e) {
-    return wm_say_some("visited by ", ((const evidence *)e)->friends, "friend", "");
-}
-
-static const wm_reason REASONS[] = {WM_REASON(evidence, visits, say_visits),
-                                    WM_REASON(evidence, moves, say_moves),
-                                    WM_REASON(evidence, like_moves, say_like_moves),
-                                    WM_REASON(evidence, hours, say_hours),
-                                    WM_REASON(evidence, taste, say_taste),
-                                    WM_REASON(evidence, flows, say_flows),
-                                    WM_REASON(evidence, distance, say_distance),
-                                    WM_REASON(evidence, haunts, say_haunts),
-                                    WM_REASON(evidence, popularity, say_popularity),
-                                    WM_REASON(evidence, friends, say_friends),
-                                    {0}};
-
-const wm_blend_task WM_BLEND_VENUE = {.list_length = 128,
-                                      .width = WM_FLOATS(evidence),
-                                      .situation_width = WM_FLOATS(situation),
-                                      .reasons = REASONS,
-                                      .index = make_index,
-                                      .worker_size = sizeof(worker),
-                                      .start = start,
-                                      .propose = propose,
-                                      .describe = describe};
+const wm_blend_task WM_BLEND_VENUE = {
+    .list_length = 128,
+    .width = WM_FLOATS(evidence),
+    .situation_width = WM_FLOATS(situation),
+    .reasons = WM_VENUE_REASONS,
+    .index = make_index,
+    .worker_size = sizeof(worker),
+    .start = start,
+    .propose = propose,
+    .expect = expect,
+    .describe = describe,
+};

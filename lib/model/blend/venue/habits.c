@@ -1,4 +1,4 @@
-#include "model/blend/habits.h"
+#include "model/blend/venue/habits.h"
 
 enum { HISTORY = 512, SUMS = WM_FLOATS(wm_habit_sums) };
 
@@ -9,10 +9,6 @@ typedef union {
     float at[SUMS];
 } sums;
 
-static int32_t category_of(const wm_dataset *data, int32_t venue) {
-    return data->items.category ? data->items.category[venue] : -1;
-}
-
 wm_moment wm_moment_of(const wm_past *past, const wm_clock *clocks, const wm_query *query) {
     const wm_dataset *data = past->data;
     int32_t last = query->event - 1, first = MAX(data->actor_start[query->actor], last - HISTORY);
@@ -20,7 +16,7 @@ wm_moment wm_moment_of(const wm_past *past, const wm_clock *clocks, const wm_que
                    last,
                    data->item[last],
                    last > first ? data->item[last - 1] : -1,
-                   category_of(data, data->item[last]),
+                   wm_category_of(&data->items, data->item[last]),
                    .continues = query->sequence == data->sequence[last],
                    .left = clocks[last],
                    .clock = clocks[last]};
@@ -95,7 +91,7 @@ static void weigh_move(const wm_past *past, const wm_moment *m, visit v, wm_habi
         float km_squared = wm_km_squared(past->spots[item[-1]], past->spots[m->venue]);
         s->like_moves.from_nearby = weight / (1 + km_squared * 6);
     }
-    if (m->category >= 0 && category_of(data, item[-1]) == m->category)
+    if (m->category >= 0 && wm_category_of(&data->items, item[-1]) == m->category)
         s->like_moves.from_category = weight;
     for (int32_t back = 2; back <= MIN(earlier, 3); back++)
         if (item[-back] == m->venue && data->sequence[v.event - back] == data->sequence[v.event])
@@ -173,9 +169,9 @@ wm_habit_totals wm_count_habits(const wm_past *past, const wm_clock *clocks, con
         totals.new_from_here += is_new ? s.named.moves.from_here : 0;
         totals.trip_length += in_trip;
         add_taste(&totals.taste, &s.named, today);
-        if (category_of(data, data->item[e]) >= 0)
-            add_taste(wm_tally_touch(categories, category_of(data, data->item[e])), &s.named,
-                      today);
+        if (wm_category_of(&data->items, data->item[e]) >= 0)
+            add_taste(wm_tally_touch(categories, wm_category_of(&data->items, data->item[e])),
+                      &s.named, today);
     }
     return totals;
 }

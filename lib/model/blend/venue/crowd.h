@@ -2,7 +2,7 @@
  * every count, and nobody counts in proportion to how often they check in at one venue. */
 #pragma once
 
-#include "model/blend/habits.h"
+#include "model/blend/venue/habits.h"
 #include "model/counts/shortlist.h"
 
 typedef struct wm_crowd wm_crowd;
@@ -41,6 +41,8 @@ typedef struct {
     float visitors, events, at_this_hour, on_such_a_day, category_at_this_hour;
 } wm_standing;
 
+/* Asks memory for what these two read. */
+void wm_crowd_expect(const wm_crowd *crowd, int32_t venue);
 float wm_other_visitors(const wm_crowd *crowd, const wm_tally *circle, int32_t venue);
 wm_standing wm_standing_of(const wm_crowd *crowd, const wm_tally *circle, const wm_moment *m,
                            int32_t venue);

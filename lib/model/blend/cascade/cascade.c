@@ -1,7 +1,10 @@
 /* Who passes a message on next? Those whom its users' echoes name, those of similar cascades, and
  * those who are active or popular. */
-#include "model/blend/echoes.h"
-#include "model/blend/task.h"
+#include "kernel/element.h"
+#include "model/blend/cascade/evidence.h"
+
+typedef wm_cascade_situation situation;
+typedef wm_cascade_evidence evidence;
 
 enum {
     LOOKALIKES = 16, /* similar cascades whose users all count */
@@ -15,43 +18,17 @@ typedef struct {
     float lookalikes, lookalikes_ahead, stir;
 } extra;
 
+/* When a user joined a training cascade. Its age and the place in it are softened. */
 typedef struct {
-    float length, age, last_gap, recent_gap, wait, timed, last_cascades, likeness, bustle;
-} situation;
-
-typedef struct {
-    situation situation;
-    struct {
-        wm_echo last, fast;
-    } after_latest;
-    struct {
-        wm_echo slow;
-        float sources, source_share, with_first;
-    } with_cascade;
-    struct {
-        float all, ahead;
-    } lookalikes;
-    struct {
-        float follows, follows_lately, followed, followed_lately;
-    } links;
-    struct {
-        float since_last, since_third, since_eighth, since_start, stir, in_turn;
-    } activity;
-    struct {
-        float at_this_hour, at_this_age, usual_age, usual_place;
-    } habits;
-    struct {
-        float cascades, so_far, follows, followers;
-    } standing;
-} evidence;
+    float age, place, hour;
+} entrance;
 
 typedef struct {
     wm_acoustics acoustics;
-    double *times;                      /* [events] beside by_time */
-    float *age_at, *place_at, *hour_at; /* beside events_at.index; ages and places softened */
+    double steps_a_second; /* shorter times are hardly told apart */
+    const double *times;   /* [events] beside by_time */
+    entrance *entrances;   /* beside events_at.index */
 } shared;
-
-enum { EXTRAS = WM_LISTENER_TALLIES };
 
 typedef struct {
     wm_worker base;
@@ -63,31 +40,36 @@ typedef struct {
 
 /* A time as evidence. */
 static float lapse(const shared *s, double time) {
-    return wm_soften((float)(MAX(time, 0) / s->acoustics.pace * 16));
+    return wm_soften((float)(MAX(time, 0) * s->steps_a_second));
 }
 
 static void *make_index(const wm_past *past) {
     const wm_dataset *events = &past->events;
-    int32_t count = past->time_at ? events->event_count : 0;
     shared *s = wm_past_new(past, shared, 1);
-    *s = (shared){wm_acoustics_of(past), wm_past_new(past, double, count),
-                  wm_past_new(past, float, count), wm_past_new(past, float, count),
-                  wm_past_new(past, float, count)};
-#pragma omp parallel for
-    for (int32_t i = 0; i < count; i++) {
-        int32_t e = past->events_at.index[i], first = events->actor_start[events->actor[e]];
-        s->times[i] = events->time[past->by_time[i]];
-        s->age_at[i] = lapse(s, events->time[e] - events->time[first]);
-        s->place_at[i] = wm_soften((float)(e - first));
-        s->hour_at[i] = (float)wm_hour_of_day(events->time[e]);
+    s->acoustics = wm_acoustics_of(past);
+    s->steps_a_second = 16 / s->acoustics.pace;
+    if (!past->time_at)
+        return s;
+    int32_t count = events->event_count;
+    s->times =
+        wm_section_keep(past->keeper, wm_pick(events->time, sizeof(double), past->by_time, count));
+    g_autofree entrance *in_order = wm_new(entrance, count);
+    WM_SHARED_FOR (e, count) {
+        int32_t first = events->actor_start[events->actor[e]];
+        in_order[e] =
+            (entrance){lapse(s, events->time[e] - events->time[first]),
+                       wm_soften((float)(e - first)), (float)wm_hour_of_day(events->time[e])};
     }
+    s->entrances = wm_past_new(past, entrance, count);
+    WM_SHARED_FOR (i, count)
+        s->entrances[i] = in_order[past->events_at.index[i]];
     return s;
 }
 
 static void start(void *self) {
     worker *w = self;
-    w->listener = wm_listener_new(&((const shared *)w->base.shared)->acoustics, w->base.tallies);
-    w->base.tallies[EXTRAS] = wm_tally_new(w->base.past->data->items.names.count, WM_FLOATS(extra));
+    w->listener = wm_listener_new(&((const shared *)w->base.shared)->acoustics, w->base.tallies,
+                                  WM_FLOATS(extra));
 }
 
 /* Candidates */
@@ -104,8 +86,11 @@ static void add_lookalikes(worker *w) {
         float likeness = other->likeness * w->listener.slow, weight = likeness * likeness;
         w->situation.likeness += weight;
         wm_range near = wm_events_around(events, met, LOOKALIKE_REACH);
+        int32_t rows[2 * LOOKALIKE_REACH + 1];
+        wm_tally_touch_all(&w->base.tallies[WM_EXTRAS], events->item + near.first,
+                           near.end - near.first, rows);
         for (int32_t e = near.first; e < near.end; e++) {
-            extra *x = wm_tally_touch(&w->base.tallies[EXTRAS], events->item[e]);
+            extra *x = wm_tally_row(&w->base.tallies[WM_EXTRAS], rows[e - near.first]);
             x->lookalikes += weight;
             x->lookalikes_ahead += e > met ? weight * 8 / (float)(e - met + 7) : 0;
         }
@@ -124,7 +109,8 @@ static void add_lately_active(worker *w) {
             continue;
         stir = 1 / (1 + (float)((w->now - s->times[i]) / s->acoustics.pace));
         bustle += stir;
-        ((extra *)wm_tally_touch(&w->base.tallies[EXTRAS], past->events.item[event]))->stir += stir;
+        ((extra *)wm_tally_touch(&w->base.tallies[WM_EXTRAS], past->events.item[event]))->stir +=
+            stir;
     }
     w->situation.bustle = bustle;
 }
@@ -149,22 +135,45 @@ static void size_up(worker *w, const wm_query *query) {
     w->situation.recent_gap = lapse(s, time[last] - time[MAX(first, last - 5)]);
 }
 
-static void offer(worker *w, int32_t user, float guess, wm_shortlist *list) {
-    const wm_member *m = wm_tally_peek(&w->base.tallies[WM_MEMBERS], user);
-    if (m->place > 0 && m->place <= w->situation.length)
-        return;
-    const extra *x = wm_tally_peek(&w->base.tallies[EXTRAS], user);
-    float popularity =
-        wm_other_cascades(&w->listener, user) / (float)(w->base.past->events.event_count + 1);
-    guess += 0.01F * x->stir + 0.01F * x->lookalikes / (w->situation.likeness + 0.01F);
-    list->at[list->count++] = (wm_scored){user, guess + popularity + 1e-9F};
+/* -infinity for a user who is already in the cascade. */
+static float first_guess(const worker *w, float place, float other_cascades) {
+    float popularity = other_cascades / (float)(w->base.past->events.event_count + 1);
+    return place > 0 && place <= w->situation.length ? -INFINITY : popularity + 1e-9F;
+}
+
+static void offer_all(const worker *w, wm_shortlist *list) {
+    const wm_tally *heard = &w->base.tallies[WM_HEARD], *extras = &w->base.tallies[WM_EXTRAS];
+    wm_reserve(list, (size_t)heard->count + extras->count);
+    wm_scored *at = list->at;
+    int32_t count = heard->count;
+    for (int32_t i = 0; i < heard->count; i++) {
+        const wm_heard *h = wm_tally_row(heard, i);
+        at[i] = (wm_scored){heard->id[i], wm_guess_of(&w->listener, h) +
+                                              first_guess(w, h->place, h->other_cascades)};
+    }
+    float by_lookalike = 0.01F / (w->situation.likeness + 0.01F);
+    for (int32_t i = 0; i < extras->count; i++) {
+        const extra *x = wm_tally_row(extras, i);
+        int32_t user = extras->id[i], row = wm_tally_find(heard, user);
+        const wm_member *m = wm_tally_peek(&w->base.tallies[WM_MEMBERS], user);
+        at[count] =
+            (wm_scored){user, first_guess(w, m->place, wm_other_cascades(&w->listener, user))};
+        at[row < 0 ? count : row].score += 0.01F * x->stir + x->lookalikes * by_lookalike;
+        count += row < 0;
+    }
+    size_t kept = 0;
+    for (int32_t i = 0; i < count; i++) {
+        at[kept] = at[i];
+        kept += at[i].score > 0;
+    }
+    list->count = kept;
 }
 
 static void propose(void *self, const wm_query *query, wm_shortlist *list) {
     worker *w = self;
     const wm_past *past = w->base.past;
     const wm_tally *all = &w->base.tallies[WM_HEARD];
-    wm_tally *extras = &w->base.tallies[EXTRAS];
+    wm_tally *extras = &w->base.tallies[WM_EXTRAS];
     if (query->event == w->base.past->data->actor_start[query->actor])
         return;
     wm_listen_until(&w->listener, query);
@@ -178,15 +187,26 @@ static void propose(void *self, const wm_query *query, wm_shortlist *list) {
     for (size_t i = 0; i < past->popular.count; i++)
         if (wm_past_is_popular(past, wm_other_cascades(&w->listener, past->popular.at[i].id)))
             wm_tally_touch(extras, past->popular.at[i].id);
-    wm_reserve(list, (size_t)all->count + extras->count);
-    for (int32_t i = 0; i < all->count; i++)
-        offer(w, all->id[i], wm_guess_of(&w->listener, wm_tally_row(all, i)), list);
-    for (int32_t i = 0; i < extras->count; i++)
-        if (!all->place[extras->id[i]])
-            offer(w, extras->id[i], 0, list);
+    offer_all(w, list);
 }
 
 /* Evidence */
+
+/* A query most often comes after all of the user's training events. */
+static void expect(const void *self, int32_t user) {
+    const worker *w = self;
+    const shared *s = w->base.shared;
+    const wm_past *past = w->base.past;
+    wm_range all = {past->events_at.start[user], past->events_at.start[user + 1]};
+    wm_range read = wm_range_around(all, all.end, OWN_EVENTS);
+    wm_prefetch(wm_tally_peek(&w->base.tallies[WM_HEARD], user), sizeof(wm_heard));
+    __builtin_prefetch(past->links.start + user);
+    __builtin_prefetch(s->acoustics.followers.start + user);
+    if (!past->time_at)
+        return;
+    wm_prefetch(past->time_at + read.first, (read.end - read.first) * sizeof(double));
+    wm_prefetch(s->entrances + read.first, (read.end - read.first) * sizeof(entrance));
+}
 
 static void describe_activity(const worker *w, int32_t user, evidence *x) {
     const shared *s = w->base.shared;
@@ -203,21 +223,21 @@ static void describe_activity(const worker *w, int32_t user, evidence *x) {
     x->activity.in_turn =
         so_far > 0 ? 1 / (1 + (float)((w->now - time[so_far - 1]) / s->acoustics.pace) / 30) : 0;
     float share = 1 / ((float)seen + 1), hour = 0, age = 0, ages = 0, places = 0, since = 0;
-    const float *hours = s->hour_at + first, *age_at = s->age_at + first;
+    const entrance *own = s->entrances + first;
     for (int32_t i = so_far - seen; i < so_far; i++) {
-        float apart = fabsf(hours[i] - w->hour), off = age_at[i] - w->age;
+        float apart = fabsf(own[i].hour - w->hour), off = own[i].age - w->age;
         apart = MIN(apart, 24 - apart);
         hour += 1 / (1 + apart * apart / 4);
         age += 1 / (1 + off * off);
-        ages += age_at[i];
-        places += s->place_at[first + i];
+        ages += own[i].age;
+        places += own[i].place;
         since += time[i] >= began;
     }
     x->activity.since_start = since;
     x->habits.at_this_hour = (hour + 0.25F) * share;
     x->habits.at_this_age = (age + 0.25F) * share;
-    x->habits.usual_age = exp2f(((ages + w->age) * share - w->age) / 2);
-    x->habits.usual_place = exp2f(((places + w->place) * share - w->place) / 2);
+    x->habits.usual_age = wm_expf(((ages + w->age) * share - w->age) * (float)(G_LN2 / 2));
+    x->habits.usual_place = wm_expf(((places + w->place) * share - w->place) * (float)(G_LN2 / 2));
 }
 
 static wm_echo faded(const wm_echo_sums *sums, float factor) {
@@ -230,7 +250,7 @@ static wm_echo faded(const wm_echo_sums *sums, float factor) {
 static void describe(void *self, int32_t user, void *out) {
     const worker *w = self;
     const wm_heard *h = wm_tally_peek(&w->base.tallies[WM_HEARD], user);
-    const extra *found = wm_tally_peek(&w->base.tallies[EXTRAS], user);
+    const extra *found = wm_tally_peek(&w->base.tallies[WM_EXTRAS], user);
     evidence *x = out;
     float sources = (1 - w->listener.slow) / (1 - WM_SLOW_FADING),
           likeness = w->situation.likeness + 0.01F;
@@ -255,68 +275,15 @@ static void describe(void *self, int32_t user, void *out) {
         describe_activity(w, user, x);
 }
 
-/* Reasons */
-
-static char *say_after_latest(const void *e) {
-    const evidence *x = e;
-    if (x->after_latest.last.soon > 0)
-        return g_strdup("has come soon after the latest user in other cascades");
-    return wm_say_if(x->after_latest.fast.together > 1e-4F,
-                     "has shared cascades with the latest few users");
-}
-
-static char *say_with_cascade(const void *e) {
-    float share = ((const evidence *)e)->with_cascade.source_share;
-    return share < 0.01F
-               ? NULL
-               : g_strdup_printf("has shared cascades with about %.0f%% of the recent users",
-                                 100 * share);
-}
-
-static char *say_lookalikes(const void *e) {
-    return wm_say_if(((const evidence *)e)->lookalikes.all > 0,
-                     "took part in cascades much like this one");
-}
-
-static char *say_links(const void *e) {
-    const evidence *x = e;
-    return x->links.follows > 0
-               ? wm_say_some("follows ", x->links.follows, "user", " in this cascade")
-               : wm_say_some("is followed by ", x->links.followed, "user", " in this cascade");
-}
-
-static char *say_activity(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->activity.since_start > 0 || x->activity.in_turn > 0.2F,
-                     "has lately been active in other cascades");
-}
-
-static char *say_habits(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->habits.at_this_hour > 0.35F || x->habits.at_this_age > 0.35F,
-                     "tends to join at this hour or stage of a cascade");
-}
-
-static char *say_standing(const void *e) {
-    return wm_say_some("took part in ", ((const evidence *)e)->standing.cascades, "other cascade",
-                       "");
-}
-
-static const wm_reason REASONS[] = {WM_REASON(evidence, after_latest, say_after_latest),
-                                    WM_REASON(evidence, with_cascade, say_with_cascade),
-                                    WM_REASON(evidence, lookalikes, say_lookalikes),
-                                    WM_REASON(evidence, links, say_links),
-                                    WM_REASON(evidence, activity, say_activity),
-                                    WM_REASON(evidence, habits, say_habits),
-                                    WM_REASON(evidence, standing, say_standing),
-                                    {0}};
-
-const wm_blend_task WM_BLEND_CASCADE = {.list_length = 384,
-                                        .width = WM_FLOATS(evidence),
-                                        .situation_width = WM_FLOATS(situation),
-                                        .reasons = REASONS,
-                                        .index = make_index,
-                                        .worker_size = sizeof(worker),
-                                        .start = start,
-                                        .propose = propose,
-                                        .describe = describe};
+const wm_blend_task WM_BLEND_CASCADE = {
+    .list_length = 384,
+    .width = WM_FLOATS(evidence),
+    .situation_width = WM_FLOATS(situation),
+    .reasons = WM_CASCADE_REASONS,
+    .index = make_index,
+    .worker_size = sizeof(worker),
+    .start = start,
+    .propose = propose,
+    .expect = expect,
+    .describe = describe,
+};

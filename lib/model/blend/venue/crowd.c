@@ -1,4 +1,4 @@
-#include "model/blend/crowd.h"
+#include "model/blend/venue/crowd.h"
 
 #include "model/counts/cells.h"
 #include "model/counts/table.h"
@@ -37,25 +37,34 @@ static void add_event(wm_custom *custom, float weight, wm_clock clock) {
     custom->by_part[(int)(clock.hour * WM_DAY_PARTS / 24)] += weight;
 }
 
+static void weigh_events(wm_crowd *crowd) {
+    const wm_dataset *events = &crowd->past->events;
+    wm_sparse visits = crowd->past->visits;
+    crowd->weight = wm_past_new(crowd->past, float, events->event_count);
+    WM_SHARED_FOR (e, events->event_count) {
+        int32_t user = events->actor[e];
+        int32_t place = wm_list_below(wm_sparse_row(visits, user), wm_sparse_length(visits, user),
+                                      events->item[e]);
+        crowd->weight[e] = 1 / sqrtf(visits.weight[visits.start[user] + place]);
+    }
+}
+
 static void count_customs(wm_crowd *crowd) {
     const wm_past *past = crowd->past;
-    const wm_dataset *events = &past->events;
-    const int32_t *category = events->items.category;
-    crowd->weight = wm_past_new(past, float, events->event_count);
-    crowd->venues = wm_past_new(past, wm_custom, events->items.names.count);
-    crowd->categories = wm_past_new(past, wm_custom, events->items.categories.count);
-    g_autofree float *weight_at = wm_new(float, events->items.names.count);
-    for (int32_t a = 0; a < events->actors.count; a++) {
-        for (int32_t i = past->visits.start[a]; i < past->visits.start[a + 1]; i++)
-            weight_at[past->visits.index[i]] = 1 / sqrtf(past->visits.weight[i]);
-        for (int32_t e = events->actor_start[a]; e < events->actor_start[a + 1]; e++) {
-            int32_t venue = events->item[e];
-            crowd->weight[e] = weight_at[venue];
-            add_event(&crowd->venues[venue], weight_at[venue], past->clocks[e]);
-            if (category && category[venue] >= 0)
-                add_event(&crowd->categories[category[venue]], weight_at[venue], past->clocks[e]);
-        }
-    }
+    const wm_catalogue *items = &past->events.items;
+    wm_sparse at = past->events_at;
+    int32_t count = past->events.event_count;
+    g_autofree float *weight = wm_pick(crowd->weight, sizeof *weight, at.index, count);
+    g_autofree wm_clock *clocks = wm_pick(past->clocks, sizeof *clocks, at.index, count);
+    crowd->venues = wm_past_new(past, wm_custom, items->names.count);
+    WM_SHARED_FOR (venue, items->names.count)
+        for (int32_t i = at.start[venue]; i < at.start[venue + 1]; i++)
+            add_event(&crowd->venues[venue], weight[i], clocks[i]);
+    crowd->categories = wm_past_new(past, wm_custom, items->categories.count);
+    for (int32_t venue = 0; venue < items->names.count; venue++)
+        for (int32_t i = 0; wm_category_of(items, venue) >= 0 && i < WM_FLOATS(wm_custom); i++)
+            ((float *)&crowd->categories[items->category[venue]])[i] +=
+                ((const float *)&crowd->venues[venue])[i];
 }
 
 typedef struct {
@@ -92,9 +101,9 @@ static void index_categories(wm_crowd *crowd) {
     const wm_dataset *events = &crowd->past->events;
     int32_t categories = events->items.categories.count;
     g_autofree int32_t *from = wm_new(int32_t, events->event_count);
-    for (int32_t e = 0; e < events->event_count; e++) {
+    WM_SHARED_FOR (e, events->event_count) {
         bool moves = e + 1 < events->event_count && events->sequence[e] == events->sequence[e + 1];
-        from[e] = moves && events->items.category ? events->items.category[events->item[e]] : -1;
+        from[e] = moves ? wm_category_of(&events->items, events->item[e]) : -1;
     }
     g_auto(wm_sparse) moves = wm_sparse_group(categories, events->event_count, from, NULL, NULL);
     crowd->category_moves =
@@ -119,6 +128,7 @@ static void index_places(wm_crowd *crowd) {
 wm_crowd *wm_crowd_new(const wm_past *past) {
     wm_crowd *crowd = wm_past_new(past, wm_crowd, 1);
     crowd->past = past;
+    weigh_events(crowd);
     count_customs(crowd);
     index_categories(crowd);
     index_places(crowd);
@@ -142,6 +152,10 @@ void wm_count_circle(const wm_crowd *crowd, int32_t actor, wm_tally *circle) {
                   past->clocks[e]);
 }
 
+void wm_crowd_expect(const wm_crowd *crowd, int32_t venue) {
+    __builtin_prefetch(&crowd->venues[venue]);
+}
+
 float wm_other_visitors(const wm_crowd *crowd, const wm_tally *circle, int32_t venue) {
     return (float)(int32_t)(crowd->venues[venue].visitors + 0.5F) -
            (((const wm_circle *)wm_tally_peek(circle, venue))->own.events > 0);
@@ -155,6 +169,15 @@ static void add_flow(wm_flow *to, const wm_flow *flow) {
     to->with_previous += flow->with_previous;
 }
 
+static void expect_event(const wm_crowd *crowd, int32_t event) {
+    const wm_dataset *events = &crowd->past->events;
+    __builtin_prefetch(events->actor + event);
+    __builtin_prefetch(events->sequence + event);
+    __builtin_prefetch(events->item + event);
+    __builtin_prefetch(crowd->weight + event);
+    __builtin_prefetch(crowd->past->clocks + event);
+}
+
 /* Reads the trips of others around their visits to the latest venue, or to the one before. */
 static void follow_trips(const wm_crowd *crowd, int32_t self, const wm_moment *m, bool latest,
                          wm_tally *flows, wm_flow *totals) {
@@ -162,6 +185,8 @@ static void follow_trips(const wm_crowd *crowd, int32_t self, const wm_moment *m
     const wm_dataset *events = &past->events;
     wm_range at = wm_past_around(past, latest ? m->venue : m->previous, m->now,
                                  latest ? EVENTS_HERE : EVENTS_BEFORE);
+    for (int32_t i = at.first; i < at.end; i++)
+        expect_event(crowd, past->events_at.index[i]);
     for (int32_t i = at.first; i < at.end; i++) {
         int32_t here = past->events_at.index[i];
         if (events->actor[here] == self)
