@@ -24,7 +24,7 @@ static inline uint64_t wm_key_of_real(double value) {
 static inline int32_t wm_list_below(const int32_t *list, int32_t count, int32_t value) {
     const int32_t *at = list;
     for (; count > 1; count -= count / 2)
-        at += at[count / 2 - 1] < value ? count / 2 : 0;
+        at += -(at[count / 2 - 1] < value) & count / 2;
     return (int32_t)(at - list) + (count > 0 && *at < value);
 }
 

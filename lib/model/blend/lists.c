@@ -1,7 +1,6 @@
 #include "model/blend/lists.h"
 
 #include "base/random.h"
-#include "kernel/element.h"
 
 enum { LONGEST_RUN = 256 }; /* queries of one actor that a thread takes at a time */
 

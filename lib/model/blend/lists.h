@@ -17,10 +17,7 @@ typedef struct {
 typedef uint16_t wm_half;
 
 static inline float wm_float_of(wm_half half) {
-    uint32_t bits = (uint32_t)half << 16;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return wm_of_bits((uint32_t)half << 16);
 }
 
 /* Before a task's own evidence come these, on the list as a whole. */

@@ -26,10 +26,11 @@ WM_WIDE wm_nearness wm_cloud_near(const wm_cloud *cloud, wm_spot spot) {
     for (int32_t first = 0; first < cloud->count; first += WM_LANES)
 #pragma omp simd
         for (int lane = 0; lane < WM_LANES; lane++) {
-            float inside = (float)(first + lane < cloud->count);
-            float weight = inside * cloud->weight[first + lane];
+            uint32_t inside = -(uint32_t)(first + lane < cloud->count);
+            float weight = wm_of_bits(wm_bits_of(cloud->weight[first + lane]) & inside);
             float squared = wm_km_squared(spot, wm_cloud_spot(cloud, first + lane));
-            nearest[lane] = MIN(nearest[lane], squared + (1 - inside) * farthest);
+            nearest[lane] =
+                wm_at_most(nearest[lane], squared + wm_of_bits(wm_bits_of(farthest) & ~inside));
             block[lane] += weight / (1 + squared * (1 / (0.15F * 0.15F)));
             walk[lane] += weight / (1 + squared);
             district[lane] += weight / (1 + squared * (1.0F / (6 * 6)));

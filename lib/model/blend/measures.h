@@ -4,15 +4,17 @@
 
 #include "base/wide.h"
 #include "data/dataset.h"
+#include "kernel/element.h"
 
-#include <string.h>
+/* For numbers that are not negative. As integers they compare alike, in one instruction. */
+static inline float wm_at_most(float x, float limit) {
+    int32_t bits = (int32_t)wm_bits_of(x), most = (int32_t)wm_bits_of(limit);
+    return wm_of_bits(MIN(bits, most));
+}
 
 /* About log2(1 + x), for x >= 0: exact at powers of two, and straight between them. */
 static inline float wm_soften(float x) {
-    uint32_t bits;
-    x += 1;
-    memcpy(&bits, &x, sizeof bits);
-    return (float)(int32_t)(bits - (127U << 23)) * 0x1p-23F;
+    return (float)(int32_t)(wm_bits_of(x + 1) - wm_bits_of(1)) * 0x1p-23F;
 }
 
 /* The reverse. */
@@ -22,9 +24,7 @@ static inline float wm_harden(float soft) {
 
 /* About 2^-x, for x >= 0, in the same way. It never falls so low as to slow arithmetic down. */
 static inline float wm_fade(float x) {
-    int32_t bits = (127 << 23) - (int32_t)((x > 0 ? MIN(x, 30.0F) : 0) * 0x1p23F);
-    memcpy(&x, &bits, sizeof x);
-    return x;
+    return wm_of_bits(wm_bits_of(1) - (int32_t)(wm_at_most(fabsf(x), 30) * 0x1p23F));
 }
 
 /* 1 at 0, and a half at `width` to either side. */
@@ -65,7 +65,7 @@ wm_spot *wm_spots_of(const wm_catalogue *items);
 
 static inline float wm_km_squared(wm_spot a, wm_spot b) {
     float x = a.x - b.x, y = a.y - b.y, z = a.z - b.z, squared = x * x + y * y + z * z;
-    return MIN(squared, WM_FARTHEST_KM * WM_FARTHEST_KM);
+    return wm_at_most(squared, WM_FARTHEST_KM * WM_FARTHEST_KM);
 }
 
 static inline float wm_km(wm_spot a, wm_spot b) {

@@ -49,7 +49,8 @@ wm_cloud wm_past_cloud(const wm_past *past, int32_t room) {
 void wm_count_visits(const wm_past *past, float *visitors, float *events) {
     for (int32_t i = 0; i < past->visits.start[past->visits.rows]; i++) {
         visitors[past->visits.index[i]]++;
-        events[past->visits.index[i]] += past->visits.weight[i];
+        if (events)
+            events[past->visits.index[i]] += past->visits.weight[i];
     }
 }
 

@@ -55,7 +55,7 @@ static inline wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix) {
 /* An empty cloud with room for so many places. */
 wm_cloud wm_past_cloud(const wm_past *past, int32_t room);
 
-/* Adds, to [items] each, every venue's distinct visitors and its events. */
+/* Adds, to [items] each, every venue's distinct visitors and, unless NULL, its events. */
 void wm_count_visits(const wm_past *past, float *visitors, float *events);
 
 /* Asks memory for a venue's place and category. */
@@ -86,7 +86,7 @@ static inline int32_t wm_place_in_time(const double *times, int32_t count, doubl
         return count;
     const double *at = times;
     for (; count > 1; count -= count / 2)
-        at += at[count / 2 - 1] < time ? count / 2 : 0;
+        at += -(at[count / 2 - 1] < time) & count / 2;
     return (int32_t)(at - times) + (count > 0 && *at < time);
 }
 

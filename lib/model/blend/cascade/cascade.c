@@ -1,6 +1,5 @@
 /* Who passes a message on next? Those whom its users' echoes name, those of similar cascades, and
  * those who are active or popular. */
-#include "kernel/element.h"
 #include "model/blend/cascade/evidence.h"
 
 typedef wm_cascade_situation situation;

@@ -195,11 +195,14 @@ void wm_describe_pairs(const wm_tastes *all, const wm_taste_list *taste, const w
                        int32_t venue, float visitors, wm_set_evidence *x) {
     const int32_t *users = wm_sparse_row(all->visitors, venue);
     int32_t count = wm_sparse_length(all->visitors, venue), read = 0, found = 0;
-    int32_t rows[VISITORS_READ + 1];
+    int32_t rows[VISITORS_READ], looked_up = 0;
     for (int32_t j = 0, step = count / VISITORS_READ + 1; j < count; j += step) {
         read += users[j] != taste->self;
-        rows[found] = wm_tally_find(peers, users[j]);
-        found += rows[found] >= 0;
+        rows[looked_up++] = wm_tally_find(peers, users[j]);
+    }
+    for (int32_t j = 0; j < looked_up; j++) {
+        rows[found] = rows[j];
+        found += rows[j] >= 0;
     }
     uint64_t together[WM_TASTE_VENUES / 8] = {0};
     float likeness = 0;

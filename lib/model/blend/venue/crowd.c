@@ -23,6 +23,7 @@ struct wm_crowd {
     const wm_past *past;
     float *weight;            /* [events] 1 / sqrt(its user's visits to its venue) */
     wm_custom *venues;        /* [items] */
+    float *visitors;          /* [items] */
     wm_custom *categories;    /* [categories] */
     wm_sparse category_moves; /* a table of shares */
     const int32_t *cell[GRIDS];
@@ -30,7 +31,6 @@ struct wm_crowd {
 };
 
 static void add_event(wm_custom *custom, float weight, wm_clock clock) {
-    custom->visitors += weight * weight;
     custom->events += 1;
     custom->weight += weight;
     custom->weekend += clock.day >= 5 ? weight : 0;
@@ -57,6 +57,8 @@ static void count_customs(wm_crowd *crowd) {
     g_autofree float *weight = wm_pick(crowd->weight, sizeof *weight, at.index, count);
     g_autofree wm_clock *clocks = wm_pick(past->clocks, sizeof *clocks, at.index, count);
     crowd->venues = wm_past_new(past, wm_custom, items->names.count);
+    crowd->visitors = wm_past_new(past, float, items->names.count);
+    wm_count_visits(past, crowd->visitors, NULL);
     WM_SHARED_FOR (venue, items->names.count)
         for (int32_t i = at.start[venue]; i < at.start[venue + 1]; i++)
             add_event(&crowd->venues[venue], weight[i], clocks[i]);
@@ -75,8 +77,7 @@ typedef struct {
 static void count_visitors(const void *self, int32_t cell, wm_tally *counts) {
     const grouping *g = self;
     for (int32_t i = g->members.start[cell]; i < g->members.start[cell + 1]; i++)
-        wm_tally_add(counts, g->members.index[i],
-                     roundf(g->crowd->venues[g->members.index[i]].visitors) + 0.5F);
+        wm_tally_add(counts, g->members.index[i], g->crowd->visitors[g->members.index[i]] + 0.5F);
 }
 
 static void count_category_moves(const void *self, int32_t category, wm_tally *counts) {
@@ -153,11 +154,11 @@ void wm_count_circle(const wm_crowd *crowd, int32_t actor, wm_tally *circle) {
 }
 
 void wm_crowd_expect(const wm_crowd *crowd, int32_t venue) {
-    __builtin_prefetch(&crowd->venues[venue]);
+    wm_prefetch(&crowd->venues[venue], sizeof(wm_custom));
 }
 
 float wm_other_visitors(const wm_crowd *crowd, const wm_tally *circle, int32_t venue) {
-    return (float)(int32_t)(crowd->venues[venue].visitors + 0.5F) -
+    return crowd->visitors[venue] -
            (((const wm_circle *)wm_tally_peek(circle, venue))->own.events > 0);
 }
 

@@ -13,7 +13,7 @@ wm_crowd *wm_crowd_new(const wm_past *past);
 /* Visits to a venue by everyone, or by one user and that user's friends. */
 enum { WM_DAY_PARTS = 12 };
 typedef struct {
-    float visitors, events, weight, weekend, by_part[WM_DAY_PARTS];
+    float events, weight, weekend, by_part[WM_DAY_PARTS];
 } wm_custom;
 
 typedef struct {
@@ -41,8 +41,9 @@ typedef struct {
     float visitors, events, at_this_hour, on_such_a_day, category_at_this_hour;
 } wm_standing;
 
-/* Asks memory for what these two read. */
-void wm_crowd_expect(const wm_crowd *crowd, int32_t venue);
 float wm_other_visitors(const wm_crowd *crowd, const wm_tally *circle, int32_t venue);
+
+/* The first asks memory for what the second reads. */
+void wm_crowd_expect(const wm_crowd *crowd, int32_t venue);
 wm_standing wm_standing_of(const wm_crowd *crowd, const wm_tally *circle, const wm_moment *m,
                            int32_t venue);

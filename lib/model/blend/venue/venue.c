@@ -156,7 +156,7 @@ static void propose(void *self, const wm_query *query, wm_shortlist *list) {
         return;
     count(w, query);
     for (int32_t i = 0; i < flows->count; i++)
-        expect(w, flows->id[i]);
+        __builtin_prefetch(w->base.past->spots + flows->id[i]);
     w->situation = size_up(w);
     find_haunts(w);
     for (int32_t i = 0; i < habits->count; i++)
