@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -89,7 +90,8 @@ void wm_append_int(GString *out, int64_t value) {
     append_decimal(out, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
 }
 
-void wm_append_real(GString *out, double value, int digits) {
+/* Returns whether the text is known to read back as the same number. */
+static bool append_rounded(GString *out, double value, int digits) {
     enum { MOST_DECIMALS = 20 };
     double bound = 1, size = fabs(value), scale = 1;
     for (int i = 1; i < digits; i++)
@@ -97,10 +99,23 @@ void wm_append_real(GString *out, double value, int digits) {
     int decimals = 0;
     for (; size > 0 && size * scale < bound && decimals < MOST_DECIMALS; decimals++)
         scale *= 10;
-    if (size < 10 * bound && decimals < MOST_DECIMALS)
-        append_decimal(out, value < 0, (uint64_t)llrint(size * scale), decimals);
-    else
+    if (!(size < 10 * bound && decimals < MOST_DECIMALS)) {
         g_string_append_printf(out, "%.*g", digits, value);
+        return false;
+    }
+    double units = rint(size * scale);
+    append_decimal(out, value < 0, (uint64_t)units, decimals);
+    return units / scale == size; /* both are exact, so this rounds as a reader does */
+}
+
+void wm_append_real(GString *out, double value, int digits) {
+    append_rounded(out, value, digits);
+}
+
+void wm_append_exactly(GString *out, double value) {
+    size_t start = out->len;
+    if (!append_rounded(out, value, DBL_DIG) && g_ascii_strtod(out->str + start, NULL) != value)
+        g_string_append_printf(g_string_truncate(out, start), "%.*g", DBL_DECIMAL_DIG, value);
 }
 
 void wm_append_cell_start(GString *out, wm_notation notation, const char *column, bool first) {

@@ -19,6 +19,9 @@ void wm_append_int(GString *out, int64_t value);
 /* Rounded to `digits` (at most 15) significant digits, without trailing zeros. */
 void wm_append_real(GString *out, double value, int digits);
 
+/* A finite number, so that it reads back as it is: in 15 digits if they do, and otherwise 17. */
+void wm_append_exactly(GString *out, double value);
+
 /* A copy in UTF-8, by the rule of wm_append_json. The caller frees it with g_free. */
 char *wm_text_to_utf8(const char *text);
 

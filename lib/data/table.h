@@ -86,9 +86,11 @@ bool wm_table_each(wm_table *table, wm_row_taker *take, void *context, GError **
 
 /* The same on several threads. Each thread takes the rows of a block into a batch of its own, and
  * batches are collected one at a time, in the file's order. */
+enum { WM_MOST_READERS = 8 }; /* more would only wait their turn */
+
 typedef struct {
-    int threads;
-    void **batches; /* [threads] */
+    void *batches;     /* [WM_MOST_READERS] */
+    size_t batch_size; /* 0 for one batch, and so one thread */
     void (*clear)(void *batch);
     wm_row_taker *take;
     /* `table->lines` is the number of lines before the block. */

@@ -145,7 +145,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
         return false;
     append_visible(text, protocol.name);
     wm_contents *contents = p->contents;
-    g_auto(wm_listing) listing = {0};
+    wm_listing listing = {0};
     if (contents->spool_answers && !contents->answers) {
         contents->answers = tmpfile();
         if (!contents->answers)

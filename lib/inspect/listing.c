@@ -1,8 +1,10 @@
 #include "inspect/listing.h"
 
+#include "base/lines.h"
+
 #include <math.h>
 
-enum { FLOAT_DIGITS = 9, PLAIN_DIGITS = 15, DOUBLE_DIGITS = 17 };
+enum { FLOAT_DIGITS = 9 };
 
 static bool is_json(const wm_listing *listing) {
     return listing->notation == WM_IN_JSON;
@@ -11,7 +13,7 @@ static bool is_json(const wm_listing *listing) {
 wm_listing wm_listing_start(FILE *file, wm_listing_format format, const char *const *columns,
                             int count, size_t width) {
     wm_listing listing = {file, format == WM_LISTING_JSONL ? WM_IN_JSON : WM_IN_TSV,
-                          .line = g_string_new(NULL)};
+                          .width = width};
     for (int i = 0; i < count; i++)
         if (columns[i])
             listing.columns[listing.count++] = columns[i];
@@ -25,9 +27,23 @@ wm_listing wm_listing_start(FILE *file, wm_listing_format format, const char *co
     return listing;
 }
 
-void wm_listing_clear(wm_listing *listing) {
-    if (listing->line)
-        g_string_free(listing->line, TRUE);
+typedef struct {
+    const wm_listing *listing;
+    wm_row_lister *list;
+    const void *context;
+} job;
+
+static void compose(const void *self, size_t thing, GString *out) {
+    const job *j = self;
+    wm_listing own = *j->listing;
+    own.line = out;
+    j->list(&own, j->context, thing);
+}
+
+void wm_listing_write(const wm_listing *listing, size_t things, size_t rows_each,
+                      wm_row_lister *list, const void *context) {
+    wm_write_lines(listing->file, things, rows_each * (listing->count + listing->width), compose,
+                   &(job){listing, list, context});
 }
 
 static GString *begin_cell(wm_listing *listing) {
@@ -42,17 +58,14 @@ static void end_cell(wm_listing *listing) {
     if (++listing->next < listing->count)
         return;
     g_string_append(listing->line, is_json(listing) ? "}\n" : "\n");
-    fwrite(listing->line->str, 1, listing->line->len, listing->file);
-    g_string_truncate(listing->line, 0);
     listing->next = 0;
 }
 
 static void append_double(wm_listing *listing, double value) {
-    size_t start = listing->line->len;
-    wm_append_real_cell(listing->line, listing->notation, value, PLAIN_DIGITS);
-    if (isfinite(value) && g_ascii_strtod(listing->line->str + start, NULL) != value)
-        g_string_append_printf(g_string_truncate(listing->line, start), "%.*g", DOUBLE_DIGITS,
-                               value);
+    if (isfinite(value))
+        wm_append_exactly(listing->line, value);
+    else
+        wm_append_text_cell(listing->line, listing->notation, NULL);
 }
 
 static void append_element(wm_listing *listing, const wm_field *field, size_t at) {

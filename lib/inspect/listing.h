@@ -16,6 +16,7 @@ typedef struct {
     wm_notation notation;
     const char *columns[WM_MOST_LISTING_COLUMNS];
     int count, next;
+    size_t width;
     GString *line;
 } wm_listing;
 
@@ -23,8 +24,14 @@ typedef struct {
  * lists of that many numbers, which TSV spreads over numbered columns. */
 wm_listing wm_listing_start(FILE *file, wm_listing_format format, const char *const *columns,
                             int count, size_t width);
-void wm_listing_clear(wm_listing *listing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_listing, wm_listing_clear)
+
+/* Gives the cells of one thing's rows to a copy of the listing. Called from many threads at once.
+ */
+typedef void wm_row_lister(wm_listing *listing, const void *context, size_t thing);
+
+/* Writes the rows of many things, each of which has about `rows_each`. */
+void wm_listing_write(const wm_listing *listing, size_t things, size_t rows_each,
+                      wm_row_lister *list, const void *context);
 
 /* The last column's cell ends the row. A NULL text and a number that is not finite are empty cells,
  * or null in JSON. */

@@ -5,6 +5,8 @@
 
 #include <time.h>
 
+enum { USUAL_DEGREE = 16, USUAL_ANSWERS = 100 };
+
 #define START(to, width, ...)                                               \
     wm_listing_start((to).file, (to).format, (const char *[]){__VA_ARGS__}, \
                      G_N_ELEMENTS(((const char *[]){__VA_ARGS__})), width)
@@ -16,7 +18,8 @@ static const char *name_or_null(wm_names names, int32_t number) {
     return number < 0 ? NULL : names.at[number];
 }
 
-static void catalogue_cells(wm_listing *listing, const wm_catalogue *items, int32_t item) {
+static void list_item(wm_listing *listing, const void *catalogue, size_t item) {
+    const wm_catalogue *items = catalogue;
     wm_listing_text(listing, items->names.at[item]);
     if (items->lat) {
         wm_listing_real(listing, items->lat[item]);
@@ -26,7 +29,15 @@ static void catalogue_cells(wm_listing *listing, const wm_catalogue *items, int3
         wm_listing_text(listing, name_or_null(items->categories, items->category[item]));
 }
 
-/* ISO 8601, in local time with its offset. */
+/* Returns the end of the mark and of the number's last `digits`. */
+static char *put_digits(char *text, char mark, int number, int digits) {
+    *text = mark;
+    for (int i = digits; i > 0; i--, number /= 10)
+        text[i] = (char)('0' + number % 10);
+    return text + 1 + digits;
+}
+
+/* ISO 8601, in local time with its offset. printf would be most of the cost of the table. */
 static void time_cell(wm_listing *listing, const wm_dataset *data, int32_t event) {
     double whole = floor(data->time[event]);
     int micros = (int)fmin(round((data->time[event] - whole) * 1e6), 999999);
@@ -34,86 +45,123 @@ static void time_cell(wm_listing *listing, const wm_dataset *data, int32_t event
     time_t local = (time_t)whole + 60 * (time_t)offset;
     struct tm t;
     gmtime_r(&local, &t);
-    char fraction[16] = "", text[96];
-    if (micros)
-        g_snprintf(fraction, sizeof fraction, ".%06d", micros);
-    g_snprintf(text, sizeof text, "%04d-%02d-%02dT%02d:%02d:%02d%s%c%02d:%02d", t.tm_year + 1900,
-               t.tm_mon + 1, t.tm_mday, t.tm_hour, t.tm_min, t.tm_sec, fraction,
-               offset < 0 ? '-' : '+', abs(offset) / 60, abs(offset) % 60);
-    wm_listing_text(listing, text);
+    int year = t.tm_year + 1900;
+    char text[48], *end = put_digits(text, '-', abs(year), abs(year) > 9999 ? 5 : 4);
+    end = put_digits(put_digits(end, '-', t.tm_mon + 1, 2), '-', t.tm_mday, 2);
+    end = put_digits(put_digits(end, 'T', t.tm_hour, 2), ':', t.tm_min, 2);
+    end = put_digits(end, ':', t.tm_sec, 2);
+    end = micros ? put_digits(end, '.', micros, 6) : end;
+    end = put_digits(end, offset < 0 ? '-' : '+', abs(offset) / 60, 2);
+    *put_digits(end, ':', abs(offset) % 60, 2) = '\0';
+    wm_listing_text(listing, text + (year >= 0));
+}
+
+static bool lists_trips(const wm_dataset *data) {
+    return data->has_trips && !data->anonymous;
+}
+
+static void list_event(wm_listing *listing, const void *dataset, size_t e) {
+    const wm_dataset *data = dataset;
+    int32_t first_trip = data->sequence[data->actor_start[data->actor[e]]];
+    wm_listing_text(listing, data->actors.at[data->actor[e]]);
+    list_item(listing, &data->items, data->item[e]);
+    if (data->time)
+        time_cell(listing, data, (int32_t)e);
+    if (data->parent)
+        wm_listing_text(listing, name_or_null(data->items.names, data->parent[e]));
+    if (lists_trips(data) && data->trip_names.count)
+        wm_listing_text(listing, data->trip_names.at[data->sequence[e]]);
+    else if (lists_trips(data))
+        wm_listing_int(listing, data->sequence[e] - first_trip + 1);
+    if (data->is_split)
+        wm_listing_text(listing, wm_split_name(data->split[e]));
 }
 
 void wm_export_events(wm_listing_target to, const wm_dataset *data) {
-    bool trips = data->has_trips && !data->anonymous;
-    g_auto(wm_listing) listing =
+    wm_listing listing =
         START(to, 0, wm_actor_word(data), wm_item_word(data), CATALOGUE_COLUMNS(&data->items),
-              data->time ? "time" : NULL, data->parent ? "parent" : NULL, trips ? "trip" : NULL,
-              data->is_split ? "split" : NULL);
-    for (int32_t e = 0; e < data->event_count; e++) {
-        int32_t first_trip = data->sequence[data->actor_start[data->actor[e]]];
-        wm_listing_text(&listing, data->actors.at[data->actor[e]]);
-        catalogue_cells(&listing, &data->items, data->item[e]);
-        if (data->time)
-            time_cell(&listing, data, e);
-        if (data->parent)
-            wm_listing_text(&listing, name_or_null(data->items.names, data->parent[e]));
-        if (trips && data->trip_names.count)
-            wm_listing_text(&listing, data->trip_names.at[data->sequence[e]]);
-        else if (trips)
-            wm_listing_int(&listing, data->sequence[e] - first_trip + 1);
-        if (data->is_split)
-            wm_listing_text(&listing, wm_split_name(data->split[e]));
-    }
+              data->time ? "time" : NULL, data->parent ? "parent" : NULL,
+              lists_trips(data) ? "trip" : NULL, data->is_split ? "split" : NULL);
+    wm_listing_write(&listing, data->event_count, 1, list_event, data);
 }
 
 void wm_export_items(wm_listing_target to, const wm_dataset *data) {
-    g_auto(wm_listing) listing = START(to, 0, wm_item_word(data), CATALOGUE_COLUMNS(&data->items));
-    for (int32_t item = 0; item < data->items.names.count; item++)
-        catalogue_cells(&listing, &data->items, item);
+    wm_listing listing = START(to, 0, wm_item_word(data), CATALOGUE_COLUMNS(&data->items));
+    wm_listing_write(&listing, data->items.names.count, 1, list_item, &data->items);
+}
+
+/* A matrix whose rows and columns have the same names. */
+typedef struct {
+    wm_sparse matrix;
+    wm_names names;
+} network;
+
+static void list_links(wm_listing *listing, const void *self, size_t user) {
+    const network *n = self;
+    for (int32_t i = n->matrix.start[user]; i < n->matrix.start[user + 1]; i++) {
+        wm_listing_text(listing, n->names.at[user]);
+        wm_listing_text(listing, n->names.at[n->matrix.index[i]]);
+    }
 }
 
 void wm_export_links(wm_listing_target to, const wm_dataset *data) {
-    wm_names users = data->domain == WM_CASCADES ? data->items.names : data->actors;
-    g_auto(wm_listing) listing = START(to, 0, "follower", "followed");
-    for (int32_t user = 0; user < data->links.rows; user++)
-        for (int32_t i = data->links.start[user]; i < data->links.start[user + 1]; i++) {
-            wm_listing_text(&listing, users.at[user]);
-            wm_listing_text(&listing, users.at[data->links.index[i]]);
-        }
+    network n = {data->links, data->domain == WM_CASCADES ? data->items.names : data->actors};
+    wm_listing listing = START(to, 0, "follower", "followed");
+    wm_listing_write(&listing, data->links.rows, USUAL_DEGREE, list_links, &n);
+}
+
+static void list_edges(wm_listing *listing, const void *self, size_t node) {
+    const network *n = self;
+    for (int32_t i = n->matrix.start[node]; i < n->matrix.start[node + 1]; i++) {
+        wm_listing_text(listing, n->names.at[n->matrix.index[i]]);
+        wm_listing_text(listing, n->names.at[node]);
+        wm_listing_real(listing, n->matrix.weight[i]);
+    }
 }
 
 void wm_export_edges(wm_listing_target to, const wm_dataset *data, const wm_graph *graph) {
-    g_auto(wm_listing) listing = START(to, 0, "source", "target", "weight");
-    wm_sparse edges = graph->edges;
-    for (int32_t v = 0; v < edges.rows; v++)
-        for (int32_t i = edges.start[v]; i < edges.start[v + 1]; i++) {
-            wm_listing_text(&listing, data->items.names.at[edges.index[i]]);
-            wm_listing_text(&listing, data->items.names.at[v]);
-            wm_listing_real(&listing, edges.weight[i]);
-        }
+    wm_listing listing = START(to, 0, "source", "target", "weight");
+    wm_listing_write(&listing, graph->edges.rows, USUAL_DEGREE, list_edges,
+                     &(network){graph->edges, data->items.names});
+}
+
+/* A row has a text, numbers, or both. */
+typedef struct {
+    wm_names texts;
+    const wm_field *numbers;
+} array;
+
+static void list_array_row(wm_listing *listing, const void *self, size_t row) {
+    const array *a = self;
+    if (a->texts.count)
+        wm_listing_text(listing, a->texts.at[row]);
+    if (a->numbers && listing->width)
+        wm_listing_list(listing, a->numbers, row * listing->width, listing->width);
+    else if (a->numbers)
+        wm_listing_element(listing, a->numbers, row);
 }
 
 void wm_export_vectors(wm_listing_target to, const char *heading, wm_names ids,
                        const wm_field *vectors, int32_t dim) {
-    g_auto(wm_listing) listing =
-        START(to, dim, heading, to.format == WM_LISTING_TSV ? "x" : "vector");
-    for (int32_t i = 0; i < ids.count; i++) {
-        wm_listing_text(&listing, ids.at[i]);
-        wm_listing_list(&listing, vectors, (size_t)i * dim, dim);
-    }
+    wm_listing listing = START(to, dim, heading, to.format == WM_LISTING_TSV ? "x" : "vector");
+    wm_listing_write(&listing, ids.count, 1, list_array_row, &(array){ids, vectors});
+}
+
+static void list_epoch(wm_listing *listing, const void *self, size_t index) {
+    const wm_curve *curve = self;
+    int32_t epoch = (int32_t)index + 1;
+    wm_listing_text(listing, curve->net);
+    wm_listing_int(listing, epoch);
+    wm_listing_real(listing, curve->loss[index]);
+    wm_listing_real(listing, curve->mrr[index]);
+    wm_listing_int(listing, epoch == curve->best);
 }
 
 bool wm_export_curves(wm_listing_target to, wm_section *model, GError **error) {
-    g_auto(wm_listing) listing = START(to, 0, "net", "epoch", "loss", "valid_mrr", "kept");
+    wm_listing listing = START(to, 0, "net", "epoch", "loss", "valid_mrr", "kept");
     wm_curve curve;
     for (size_t cursor = 0; wm_next_curve(model, &cursor, &curve);)
-        for (int32_t epoch = 1; epoch <= curve.epochs; epoch++) {
-            wm_listing_text(&listing, curve.net);
-            wm_listing_int(&listing, epoch);
-            wm_listing_real(&listing, curve.loss[epoch - 1]);
-            wm_listing_real(&listing, curve.mrr[epoch - 1]);
-            wm_listing_int(&listing, epoch == curve.best);
-        }
+        wm_listing_write(&listing, curve.epochs, 1, list_epoch, &curve);
     return wm_section_check(model, error);
 }
 
@@ -129,11 +177,9 @@ bool wm_export_field(wm_listing_target to, wm_section *section, const wm_field *
         textual ? wm_write_npy_texts(to.file, texts) : wm_write_npy(to.file, field, width);
         return true;
     }
-    g_auto(wm_listing) listing = START(to, width, field->name);
-    for (int32_t i = 0; i < texts.count; i++)
-        wm_listing_text(&listing, texts.at[i]);
-    for (size_t i = 0; !textual && i < field->count; i += MAX(width, 1))
-        width ? wm_listing_list(&listing, field, i, width) : wm_listing_element(&listing, field, i);
+    wm_listing listing = START(to, width, field->name);
+    wm_listing_write(&listing, textual ? (size_t)texts.count : field->count / MAX(width, 1), 1,
+                     list_array_row, &(array){texts, textual ? NULL : field});
     return true;
 }
 
@@ -152,21 +198,30 @@ static void answer_cells(wm_listing *listing, const char *query, const char *act
     wm_listing_int(listing, truth);
 }
 
+typedef struct {
+    const wm_ranking_names *names;
+    const wm_ranking_page *page;
+} named_page;
+
+static void list_answers(wm_listing *listing, const void *self, size_t q) {
+    const wm_ranking_names *names = ((const named_page *)self)->names;
+    const wm_ranking_page *page = ((const named_page *)self)->page;
+    g_autoptr(GString) id = g_string_new(NULL);
+    wm_append_query_id(id, page->id[q]);
+    const char *actor = names->actors.at[page->actor[q]];
+    int32_t truth = page->truths.start[q], end = page->truths.start[q + 1], rank = 1;
+    for (int32_t i = page->answers.start[q]; i < page->answers.start[q + 1]; i++, rank++) {
+        bool is_truth = truth < end && page->rank[truth] == rank;
+        answer_cells(listing, id->str, actor, rank, names->classes.at[page->answers.index[i]],
+                     page->answers.weight[i], is_truth);
+        truth += is_truth;
+    }
+    for (; truth < end; truth++)
+        answer_cells(listing, id->str, actor, page->rank[truth],
+                     names->classes.at[page->truths.index[truth]], NAN, true);
+}
+
 void wm_export_answers(wm_listing *listing, const wm_ranking_names *names,
                        const wm_ranking_page *page) {
-    g_autoptr(GString) id = g_string_new(NULL);
-    for (int32_t q = 0; q < page->count; q++) {
-        wm_append_query_id(g_string_truncate(id, 0), page->id[q]);
-        const char *actor = names->actors.at[page->actor[q]];
-        int32_t truth = page->truths.start[q], end = page->truths.start[q + 1], rank = 1;
-        for (int32_t i = page->answers.start[q]; i < page->answers.start[q + 1]; i++, rank++) {
-            bool is_truth = truth < end && page->rank[truth] == rank;
-            answer_cells(listing, id->str, actor, rank, names->classes.at[page->answers.index[i]],
-                         page->answers.weight[i], is_truth);
-            truth += is_truth;
-        }
-        for (; truth < end; truth++)
-            answer_cells(listing, id->str, actor, page->rank[truth],
-                         names->classes.at[page->truths.index[truth]], NAN, true);
-    }
+    wm_listing_write(listing, page->count, USUAL_ANSWERS, list_answers, &(named_page){names, page});
 }

@@ -20,7 +20,8 @@ int32_t *wm_popularity_counts(const wm_dataset *data, wm_task task) {
 static void narrow(wm_popularity *popularity, const uint8_t *allowed) {
     const int32_t *order = popularity->order;
     const float *share = popularity->share;
-    popularity->narrowed = allowed != NULL;
+    free(popularity->allowed);
+    popularity->allowed = allowed ? wm_copy(allowed, popularity->classes, 1) : NULL;
     popularity->open_count = 0;
     for (int32_t first = 0, end = 0; first < popularity->classes; first = end) {
         for (; end < popularity->classes && share[order[end]] == share[order[first]]; end++)
@@ -52,15 +53,19 @@ wm_popularity wm_popularity_new(const int32_t *counts, int32_t classes) {
 void wm_popularity_clear(wm_popularity *popularity) {
     free(popularity->share);
     free(popularity->order);
+    free(popularity->allowed);
     free(popularity->open);
     free(popularity->level);
     *popularity = (wm_popularity){0};
 }
 
 void wm_popularity_prepare(wm_popularity *popularity, const wm_request *request) {
-    if (request->allowed || popularity->narrowed)
-        narrow(popularity, request->allowed);
+    const uint8_t *wanted = request->allowed, *held = popularity->allowed;
+    if (wanted && held ? memcmp(wanted, held, popularity->classes) != 0 : wanted != held)
+        narrow(popularity, wanted);
 }
+
+enum { MARK_WORDS = 64 };
 
 typedef struct {
     const wm_popularity *popularity;
@@ -68,14 +73,24 @@ typedef struct {
     int32_t query;
     const int32_t *listed;
     int32_t listed_count;
+    /* A bit for each class on the query's own lists, shared with others. It saves most searches. */
+    uint64_t marks[MARK_WORDS];
 } tail;
+
+static void mark(tail *t, wm_sparse lists) {
+    for (int32_t i = lists.start[t->query]; i < lists.start[t->query + 1]; i++)
+        t->marks[(uint32_t)lists.index[i] / 64 % MARK_WORDS] |= UINT64_C(1)
+                                                                << (lists.index[i] & 63);
+}
 
 static bool is_listed(const tail *t, int32_t class) {
     return wm_list_has(t->listed, t->listed_count, class);
 }
 
 /* Eligible, and not a truth. */
-static bool is_rival(const tail *t, int32_t class) {
+static inline bool is_rival(const tail *t, int32_t class) {
+    if (!(t->marks[(uint32_t) class / 64 % MARK_WORDS] >> (class & 63) & 1))
+        return !t->request->allowed || t->request->allowed[class];
     return wm_request_allows(t->request, t->query, class) &&
            !wm_request_is_truth(t->request, t->query, class);
 }
@@ -133,7 +148,9 @@ static int32_t count_ahead(const tail *t, int32_t truth) {
 
 void wm_popular_tail(const wm_popularity *popularity, const wm_request *request, int32_t query,
                      const int32_t *listed, int32_t listed_count, float scale) {
-    const tail t = {popularity, request, query, listed, listed_count};
+    tail t = {popularity, request, query, listed, listed_count};
+    mark(&t, request->flipped);
+    mark(&t, request->truths);
     int32_t rivals = 0;
     for (int32_t i = 0; i < listed_count; i++)
         rivals += is_rival(&t, listed[i]);

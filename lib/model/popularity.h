@@ -15,7 +15,7 @@ typedef struct {
     int32_t *order; /* [classes] by falling share, then by number */
 
     /* Among the classes that are `allowed`: */
-    bool narrowed;
+    uint8_t *allowed; /* [classes] a copy, or NULL for all */
     int32_t open_count;
     int32_t *open;  /* [open_count] as `order` */
     int32_t *level; /* [classes] how many have this class's share or more */

@@ -3,11 +3,10 @@
 #include "data/segment/fields.h"
 
 #include <inttypes.h>
-#include <omp.h>
 #include <stdio.h>
 
 enum { ACTOR, ITEM, TRIP, PARENT, CATEGORY, NAME_KINDS };
-enum { MOST_THREADS = 8, CACHE_LINE = 64 };
+enum { CACHE_LINE = 64 };
 
 typedef struct {
     wm_written_time time;
@@ -216,17 +215,14 @@ static batch empty_batch(wm_loading *loading) {
 }
 
 bool wm_load_batches(wm_loading *loading, wm_table *table, GError **error) {
-    batch batches[MOST_THREADS];
-    void *pointers[MOST_THREADS];
-    for (int i = 0; i < MOST_THREADS; i++) {
+    batch batches[WM_MOST_READERS];
+    for (int i = 0; i < WM_MOST_READERS; i++)
         batches[i] = empty_batch(loading);
-        pointers[i] = &batches[i];
-    }
-    wm_batching batching = {MIN(omp_get_max_threads(), MOST_THREADS), pointers, clear_batch,
+    wm_batching batching = {batches, sizeof *batches, clear_batch,
                             table->format.shape == WM_RAGGED ? take_cascade_line : take_row,
                             collect_batch};
     bool read = wm_table_read(table, &batching, error);
-    for (int i = 0; i < MOST_THREADS; i++) {
+    for (int i = 0; i < WM_MOST_READERS; i++) {
         for (int kind = 0; kind < NAME_KINDS; kind++)
             free(batches[i].names[kind].at);
         free(batches[i].values.at);

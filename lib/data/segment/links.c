@@ -50,21 +50,58 @@ static bool find_columns(const wm_table *table, int *column, GError **error) {
                         "links need two columns, headed user and friend, or follower and followed");
 }
 
+/* One thread's block of rows. */
+typedef struct {
+    link_list *list;
+    WM_VECTOR(wm_keyed_name) names[2];
+    char apart_from_other_threads[64];
+} link_batch;
+
+static void clear_batch(void *context) {
+    link_batch *batch = context;
+    batch->names[FOLLOWER].count = batch->names[FOLLOWED].count = 0;
+}
+
 static const char *take_link(void *context, const wm_table_row *row, int *column) {
-    link_list *list = context;
+    link_batch *batch = context;
     wm_keyed_name names[2];
-    int32_t numbers[2];
     for (int end = FOLLOWER; end <= FOLLOWED; end++) {
-        const char *problem = wm_field_name(row, list->column[end], true, &names[end], column);
+        const char *problem =
+            wm_field_name(row, batch->list->column[end], true, &names[end], column);
         if (problem)
             return problem;
     }
-    if (list->ends[FOLLOWER].count == WM_EVENT_LIMIT / 2)
-        return "is past the limit of a billion links";
-    wm_vocabulary_add(&list->names, names, 2, numbers);
     for (int end = FOLLOWER; end <= FOLLOWED; end++)
-        wm_push(&list->ends[end], numbers[end]);
+        wm_push(&batch->names[end], names[end]);
     return NULL;
+}
+
+static bool collect_batch(void *context, const wm_table *table, GError **error) {
+    const link_batch *batch = context;
+    link_list *list = batch->list;
+    size_t before = list->ends[FOLLOWER].count, added = batch->names[FOLLOWER].count;
+    if (before + added > WM_EVENT_LIMIT / 2)
+        return wm_fail(error, "%s is past the limit of a billion links", table->name);
+    for (int end = FOLLOWER; end <= FOLLOWED; end++) {
+        wm_reserve(&list->ends[end], before + added);
+        wm_vocabulary_add(&list->names, batch->names[end].at, added, list->ends[end].at + before);
+        list->ends[end].count += added;
+    }
+    return !list->names.overflowed ||
+           wm_fail(error, "%s: the distinct ids pass the limit of 2 GB", table->name);
+}
+
+static bool read_rows(wm_table *table, link_list *list, GError **error) {
+    link_batch batches[WM_MOST_READERS];
+    for (int i = 0; i < WM_MOST_READERS; i++)
+        batches[i] = (link_batch){list};
+    wm_batching batching = {batches, sizeof *batches, clear_batch, take_link, collect_batch};
+    bool read = wm_table_read(table, &batching, error);
+    for (int i = 0; i < WM_MOST_READERS; i++) {
+        free(batches[i].names[FOLLOWER].at);
+        free(batches[i].names[FOLLOWED].at);
+    }
+    return read;
 }
 
 static void number_as_users(link_list *list, wm_names users) {
@@ -118,10 +155,7 @@ bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError
     if (!table)
         return false;
     take_false_header(table, users, &list);
-    bool read = find_columns(table, list.column, error) &&
-                wm_table_each(table, take_link, &list, error) &&
-                (!list.names.overflowed ||
-                 wm_fail(error, "%s: the distinct ids pass the limit of 2 GB", table->name));
+    bool read = find_columns(table, list.column, error) && read_rows(table, &list, error);
     if (read) {
         wm_table_report(table);
         number_as_users(&list, users);

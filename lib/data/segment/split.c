@@ -20,7 +20,7 @@ bool wm_take_given_split(const wm_plan *plan, wm_log *log, GError **error) {
     if (!plan->options->split_at)
         return !log->split || log->domain != WM_CASCADES || check_whole_cascades(log, error);
     log->split = wm_new(uint8_t, log->count);
-    for (int32_t e = 0; e < log->count; e++)
+    WM_SHARED_FOR (e, log->count)
         log->split[e] = (log->time[e] >= plan->dates[0]) + (log->time[e] >= plan->dates[1]);
     return true;
 }
@@ -59,10 +59,12 @@ void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
     g_autofree int32_t *first = wm_new(int32_t, count);
     g_autofree int32_t *units = wm_new(int32_t, count);
     for (int32_t e = 0, next = 0; e < log->count; e++)
-        if (!unit_of || unit_of[e] == next) {
-            units[next] = next;
-            first[next++] = e;
+        if (next < count) {
+            first[next] = e;
+            next += !unit_of || unit_of[e] == next;
         }
+    for (int32_t unit = 0; unit < count; unit++)
+        units[unit] = unit;
     if (order == WM_SPLIT_BY_TIME)
         sort_by_start(log, first, units, count);
 
@@ -77,6 +79,6 @@ void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
         deal(plan->shares, units + start, end - start, split);
     }
     log->split = wm_new(uint8_t, log->count);
-    for (int32_t e = 0; e < log->count; e++)
+    WM_SHARED_FOR (e, log->count)
         log->split[e] = split[unit_of ? unit_of[e] : e];
 }

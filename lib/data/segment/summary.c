@@ -39,8 +39,8 @@ static void note_part(const wm_log *log, const char *name, const part *own) {
 static void note_overlap(const wm_log *log, const part parts[3]) {
     double training_ends = parts[WM_TRAIN].latest;
     int32_t early = 0;
-    for (int32_t e = 0; e < log->count; e++)
-        early += log->split[e] == WM_TEST && log->time[e] < training_ends;
+    WM_SHARED_FOR (e, log->count, reduction(+ : early))
+        early += (log->split[e] == WM_TEST) & (log->time[e] < training_ends);
     if (early)
         wm_note("the splits overlap in time: training runs %.1f days past the first test event, "
                 "and past %.1f%% of them; --split-at gives a true forecast",

@@ -168,9 +168,12 @@ bool wm_table_read(wm_table *table, const wm_batching *batching, GError **error)
     g_mutex_init(&read.fetching);
     g_mutex_init(&read.handing_in);
     g_cond_init(&read.turn_passed);
-    int threads = wm_source_drained(table->source) ? 1 : batching->threads;
+    int threads = wm_source_drained(table->source) || !batching->batch_size
+                      ? 1
+                      : MIN(omp_get_max_threads(), WM_MOST_READERS);
 #pragma omp parallel num_threads(threads)
-    work(&read, batching->batches[omp_get_thread_num()], threads > 1);
+    work(&read, (char *)batching->batches + omp_get_thread_num() * batching->batch_size,
+         threads > 1);
     g_mutex_clear(&read.fetching);
     g_mutex_clear(&read.handing_in);
     g_cond_clear(&read.turn_passed);
@@ -181,5 +184,5 @@ bool wm_table_read(wm_table *table, const wm_batching *batching, GError **error)
 }
 
 bool wm_table_each(wm_table *table, wm_row_taker *take, void *context, GError **error) {
-    return wm_table_read(table, &(wm_batching){1, &context, .take = take}, error);
+    return wm_table_read(table, &(wm_batching){context, .take = take}, error);
 }

@@ -1,14 +1,21 @@
 /* Formats for other people's programs: trec_eval's run and relevance files, and the queries. */
 #include "model/rank/job.h"
 
+#include "base/lines.h"
 #include "base/text.h"
 
 typedef struct {
     wm_sink sink;
     const wm_job *job;
     FILE *file;
-    GString *text;
 } exchange;
+
+/* One request on its way out. */
+typedef struct {
+    const wm_job *job;
+    const wm_request *request;
+    wm_sparse answers; /* for a run */
+} page;
 
 /* TREC's fields are divided by white space and have no quoting. */
 static void append_word(GString *out, const char *text) {
@@ -19,41 +26,29 @@ static void append_word(GString *out, const char *text) {
             g_string_append_c(out, (char)*c);
 }
 
-static void flush(const exchange *self) {
-    fwrite(self->text->str, 1, self->text->len, self->file);
-    g_string_truncate(self->text, 0);
-}
-
 /* trec_eval sorts by score and breaks ties its own way, so scores count down to 1. */
-static void write_run(wm_sink *sink, const wm_request *request) {
-    const exchange *self = (exchange *)sink;
-    GString *out = self->text;
-    g_auto(wm_placing) placed = wm_place_truths(request);
-    for (int32_t q = 0; q < request->count; q++) {
-        uint64_t id = wm_query_id(self->job, &request->queries[q]);
-        for (int32_t i = 0; i < wm_sparse_length(placed.answers, q); i++) {
-            wm_append_query_id(out, id);
-            g_string_append(out, " Q0 ");
-            append_word(out, self->job->classes.at[wm_sparse_row(placed.answers, q)[i]]);
-            wm_append_int(g_string_append_c(out, ' '), i + 1);
-            wm_append_int(g_string_append_c(out, ' '), request->top - i);
-            append_word(g_string_append_c(out, ' '), self->job->protocol.name);
-            g_string_append_c(out, '\n');
-        }
-        flush(self);
+static void compose_run(const void *self, size_t q, GString *out) {
+    const page *p = self;
+    uint64_t id = wm_query_id(p->job, &p->request->queries[q]);
+    for (int32_t i = 0; i < wm_sparse_length(p->answers, q); i++) {
+        wm_append_query_id(out, id);
+        g_string_append(out, " Q0 ");
+        append_word(out, p->job->classes.at[wm_sparse_row(p->answers, q)[i]]);
+        wm_append_int(g_string_append_c(out, ' '), i + 1);
+        wm_append_int(g_string_append_c(out, ' '), p->request->top - i);
+        append_word(g_string_append_c(out, ' '), p->job->protocol.name);
+        g_string_append_c(out, '\n');
     }
 }
 
-static void write_relevance(wm_sink *sink, const wm_request *request) {
-    const exchange *self = (exchange *)sink;
-    for (int32_t q = 0; q < request->count; q++) {
-        for (int32_t i = request->truths.start[q]; i < request->truths.start[q + 1]; i++) {
-            wm_append_query_id(self->text, wm_query_id(self->job, &request->queries[q]));
-            g_string_append(self->text, " 0 ");
-            append_word(self->text, self->job->classes.at[request->truths.index[i]]);
-            g_string_append(self->text, " 1\n");
-        }
-        flush(self);
+static void compose_relevance(const void *self, size_t q, GString *out) {
+    const page *p = self;
+    wm_sparse truths = p->request->truths;
+    for (int32_t i = truths.start[q]; i < truths.start[q + 1]; i++) {
+        wm_append_query_id(out, wm_query_id(p->job, &p->request->queries[q]));
+        g_string_append(out, " 0 ");
+        append_word(out, p->job->classes.at[truths.index[i]]);
+        g_string_append(out, " 1\n");
     }
 }
 
@@ -99,44 +94,54 @@ static void append_history(const wm_job *job, const wm_query *query, GString *ou
 
 static void append_classes(const wm_job *job, const char *key, wm_sparse lists, int32_t q,
                            GString *out) {
-    g_string_append_printf(out, ",\"%s\":[", key);
+    wm_append_cell_start(out, WM_IN_JSON, key, false);
+    g_string_append_c(out, '[');
     for (int32_t i = lists.start[q]; i < lists.start[q + 1]; i++, g_string_append_c(out, ','))
         wm_append_json(out, job->classes.at[lists.index[i]]);
     end_list(out);
 }
 
-static void write_queries(wm_sink *sink, const wm_request *request) {
+static void compose_query(const void *self, size_t q, GString *out) {
+    const wm_job *job = ((const page *)self)->job;
+    const wm_request *request = ((const page *)self)->request;
+    const wm_query *query = &request->queries[q];
+    wm_append_query_id(g_string_append(out, "{\"query\":\""), wm_query_id(job, query));
+    g_string_append_c(out, '"');
+    if (job->protocol.task != WM_LINK) {
+        wm_append_cell_start(out, WM_IN_JSON, wm_protocol_actor(&job->protocol), false);
+        wm_append_json(out, job->data.actors.at[query->actor]);
+    }
+    if (!isnan(query->time))
+        g_string_append_printf(out, ",\"time\":%.13g,\"offset\":%d", query->time, query->offset);
+    append_history(job, query, out);
+    append_classes(job, "excluded", request->flipped, q, out);
+    append_classes(job, "truth", request->truths, q, out);
+    g_string_append(out, "}\n");
+}
+
+static void write_page(wm_sink *sink, const wm_request *request) {
+    enum { CELLS_A_LINE = 6, CELLS_A_QUERY = 1024 /* a history can be long */ };
     const exchange *self = (exchange *)sink;
-    const wm_job *job = self->job;
-    GString *out = self->text;
-    for (int32_t q = 0; q < request->count; q++) {
-        const wm_query *query = &request->queries[q];
-        wm_append_query_id(g_string_append(out, "{\"query\":\""), wm_query_id(job, query));
-        g_string_append_c(out, '"');
-        if (job->protocol.task != WM_LINK) {
-            g_string_append_printf(out, ",\"%s\":", wm_protocol_actor(&job->protocol));
-            wm_append_json(out, job->data.actors.at[query->actor]);
-        }
-        if (!isnan(query->time))
-            g_string_append_printf(out, ",\"time\":%.13g,\"offset\":%d", query->time,
-                                   query->offset);
-        append_history(job, query, out);
-        append_classes(job, "excluded", request->flipped, q, out);
-        append_classes(job, "truth", request->truths, q, out);
-        g_string_append(out, "}\n");
-        flush(self);
+    wm_rank_format format = self->job->options->format;
+    page p = {self->job, request};
+    if (format == WM_RANK_TREC) {
+        g_auto(wm_placing) placed = wm_place_truths(request);
+        p.answers = placed.answers;
+        wm_write_lines(self->file, request->count, (size_t)request->top * CELLS_A_LINE, compose_run,
+                       &p);
+    } else if (format == WM_RANK_QRELS) {
+        wm_write_lines(self->file, request->count, CELLS_A_LINE, compose_relevance, &p);
+    } else {
+        wm_write_lines(self->file, request->count, CELLS_A_QUERY, compose_query, &p);
     }
 }
 
 static void close_exchange(wm_sink *sink, bool whole G_GNUC_UNUSED) {
-    g_string_free(((exchange *)sink)->text, TRUE);
     g_free(sink);
 }
 
 wm_sink *wm_exchange_sink(const wm_job *job, FILE *file) {
     exchange *self = g_new(exchange, 1);
-    *self = (exchange){{write_queries, close_exchange}, job, file, g_string_new(NULL)};
-    if (job->options->format != WM_RANK_QUERIES)
-        self->sink.write = job->options->format == WM_RANK_TREC ? write_run : write_relevance;
+    *self = (exchange){{write_page, close_exchange}, job, file};
     return &self->sink;
 }

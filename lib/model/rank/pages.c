@@ -12,9 +12,8 @@ typedef struct {
     const wm_job *job;
     wm_section *section;
     wm_writer *writer;
-    int32_t
-        *popularity; /* in this dataset, so that every model's queries fall in the same groups */
-    bool *revisit;   /* [events] */
+    int32_t *popularity; /* in this dataset, so that all models' queries fall in the same groups */
+    bool *revisit;       /* [events] */
 } ranking_sink;
 
 static bool *find_revisits(const wm_dataset *data) {
@@ -57,6 +56,7 @@ static void write_page(wm_sink *sink, const wm_request *request) {
     g_autofree uint8_t *hour = wm_new(uint8_t, count);
     g_autofree uint8_t *flags = wm_new(uint8_t, count);
     uint64_t checksum = 0;
+#pragma omp parallel for reduction(+ : checksum) if (count > 1024)
     for (int32_t q = 0; q < count; q++) {
         const wm_query *query = &request->queries[q];
         bool has_event = query->sequence >= 0;

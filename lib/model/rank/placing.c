@@ -3,11 +3,6 @@
 
 #include "base/sort.h"
 
-typedef struct {
-    int32_t *index, count;
-    float *score;
-} list;
-
 /* Fills `order` with the query's entries of request->truths, best first. Returns how many of them
  * are ranked. */
 static int32_t order_truths(const wm_request *request, int32_t query, int32_t *order,
@@ -26,42 +21,53 @@ static int32_t order_truths(const wm_request *request, int32_t query, int32_t *o
     return ranked;
 }
 
-static void merge(const wm_request *request, int32_t query, const int32_t *order, int32_t ranked,
-                  list *out) {
+/* Fills the query's `top` places, and returns how many have an answer. */
+static int32_t merge(const wm_request *request, int32_t query, const int32_t *order, int32_t ranked,
+                     int32_t *answer, float *score) {
     const int32_t *best = request->best + (size_t)query * request->top;
     const float *best_score = request->best_score + (size_t)query * request->top;
-    for (int32_t rival = 0, truth = 0; rival + truth < request->top; out->count++) {
+    int32_t place = 0;
+    for (int32_t rival = 0, truth = 0; place < request->top; place++) {
         if (truth < ranked && request->ahead[order[truth]] <= rival) {
-            out->index[out->count] = request->truths.index[order[truth]];
-            out->score[out->count] = request->truth_score[order[truth++]];
+            answer[place] = request->truths.index[order[truth]];
+            score[place] = request->truth_score[order[truth++]];
         } else if (best[rival] >= 0) {
-            out->index[out->count] = best[rival];
-            out->score[out->count] = best_score[rival++];
+            answer[place] = best[rival];
+            score[place] = best_score[rival++];
         } else {
-            return;
+            break;
         }
     }
+    return place;
 }
 
 wm_placing wm_place_truths(const wm_request *request) {
     int32_t count = request->count, total = request->truths.start[count];
-    size_t places = (size_t)count * request->top;
-    list answers = {wm_resize(NULL, places, sizeof(int32_t)), 0,
-                    wm_resize(NULL, places, sizeof(float))};
+    size_t top = request->top;
+    int32_t *answer = wm_resize(NULL, count * top, sizeof *answer);
+    float *score = wm_resize(NULL, count * top, sizeof *score);
     int32_t *start = wm_new(int32_t, count + 1);
     int32_t *truths = wm_new(int32_t, total), *rank = wm_new(int32_t, total);
     g_autofree int32_t *order = wm_new(int32_t, total);
     g_autofree uint64_t *keys = wm_new(uint64_t, total);
+#pragma omp parallel for if (count * top > WM_MANY)
     for (int32_t q = 0; q < count; q++) {
-        int32_t first = request->truths.start[q], ranked = order_truths(request, q, order, keys);
+        int32_t first = request->truths.start[q], *own = order + first;
+        int32_t ranked = order_truths(request, q, own, keys + first);
         for (int32_t i = 0; i < wm_sparse_length(request->truths, q); i++) {
-            truths[first + i] = request->truths.index[order[i]];
-            rank[first + i] = i < ranked ? request->ahead[order[i]] + i + 1 : 0;
+            truths[first + i] = request->truths.index[own[i]];
+            rank[first + i] = i < ranked ? request->ahead[own[i]] + i + 1 : 0;
         }
-        merge(request, q, order, ranked, &answers);
-        start[q + 1] = answers.count;
+        start[q + 1] = merge(request, q, own, ranked, answer + q * top, score + q * top);
     }
-    return (wm_placing){{count, start, answers.index, answers.score},
+    /* Short lists leave gaps. */
+    if ((size_t)wm_lengths_to_starts(start, count) < count * top)
+        for (int32_t q = 0; q < count; q++) {
+            memmove(answer + start[q], answer + q * top,
+                    (start[q + 1] - start[q]) * sizeof *answer);
+            memmove(score + start[q], score + q * top, (start[q + 1] - start[q]) * sizeof *score);
+        }
+    return (wm_placing){{count, start, answer, score},
                         {count, wm_copy(request->truths.start, count + 1, sizeof *start), truths},
                         rank};
 }

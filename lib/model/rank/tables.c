@@ -1,30 +1,35 @@
 /* Answer tables for people: a row for each answer, as TSV, CSV, JSON Lines or GeoJSON. */
 #include "model/rank/job.h"
 
+#include "base/lines.h"
 #include "base/progress.h"
 #include "base/text.h"
 
-#include <errno.h>
+enum { SCORE_DIGITS = 6, DEGREE_DIGITS = 10, CELLS_A_ROW = 8 };
 
-enum { SCORE_DIGITS = 6, DEGREE_DIGITS = 10, ROWS_AT_ONCE = 8192 };
+typedef struct {
+    const wm_job *job;
+    wm_rank_format format;
+    wm_notation notation;
+    const wm_request *request;
+    int32_t opening_query; /* whose first row is the file's first, or -1 */
+    GString *text, *query_cells;
+    bool heading; /* cells give their column's name, so that header and rows cannot disagree */
+} table;
 
 typedef struct {
     wm_sink sink;
-    const wm_job *job;
+    table table;
     FILE *file;
-    wm_rank_format format;
-    wm_notation notation;
-    GString *text, *query_cells;
-    bool heading; /* cells give their column's name, so that header and rows cannot disagree */
     bool started;
-    int write_error; /* errno, which each thread has its own of */
     int64_t without_offer, nobody;
-} table;
+} table_sink;
 
 typedef struct {
     int32_t rank, class; /* the class is -1 for "nobody known" */
     float score;
     const char *reason;
+    bool opens_file;
 } answer;
 
 static bool is_json(const table *t) {
@@ -94,9 +99,10 @@ static void describe_venue(const table *t, int32_t venue) {
     }
 }
 
-static void start_feature(const table *t, int32_t venue) {
+static void start_feature(const table *t, int32_t venue, bool opens_file) {
     const wm_catalogue *items = &t->job->data.items;
-    g_string_append(t->text, ",\n{\"type\":\"Feature\",\"geometry\":");
+    g_string_append(t->text, opens_file ? "\n" : ",\n");
+    g_string_append(t->text, "{\"type\":\"Feature\",\"geometry\":");
     if (wm_has_position(items, venue)) {
         g_string_append(t->text, "{\"type\":\"Point\",\"coordinates\":[");
         wm_append_real(t->text, items->lon[venue], DEGREE_DIGITS);
@@ -112,7 +118,7 @@ static void start_feature(const table *t, int32_t venue) {
 static void add_row(const table *t, answer a) {
     const wm_job *job = t->job;
     if (t->format == WM_RANK_GEOJSON)
-        start_feature(t, a.class);
+        start_feature(t, a.class, a.opens_file);
     if (is_json(t))
         g_string_append_c(t->text, '{');
     g_string_append_len(t->text, t->query_cells->str, (gssize)t->query_cells->len);
@@ -128,85 +134,82 @@ static void add_row(const table *t, answer a) {
     g_string_append(t->text, t->format == WM_RANK_GEOJSON ? "}}" : is_json(t) ? "}\n" : "\n");
 }
 
-static void add_answers(table *t, const wm_request *request, int32_t q) {
-    size_t first = (size_t)q * request->top;
+/* Popularity is no evidence of whose trip it is, however large a share one user has. */
+static bool is_nobodys(const table *t, size_t q) {
+    double least = t->job->options->unknown;
+    return least > 0 &&
+           (t->request->unanswered[q] || !(t->request->best_score[q * t->request->top] >= least));
+}
+
+static void compose_answers(const void *self, size_t q, GString *out) {
+    table t = *(const table *)self;
+    const wm_request *request = t.request;
+    g_autoptr(GString) query_cells = t.query_cells = g_string_new(NULL);
+    t.text = out;
+    describe_query(&t, &request->queries[q]);
+    size_t first = q * request->top;
     const int32_t *best = request->best + first;
     const float *score = request->best_score + first;
-    double least = t->job->options->unknown;
-    /* Popularity is no evidence of whose trip it is, however large a share one user has. */
-    if (least > 0 && (request->unanswered[q] || !(score[0] >= least))) {
-        add_row(t, (answer){1, -1, score[0], NULL});
-        t->nobody++;
+    if (is_nobodys(&t, q)) {
+        add_row(&t, (answer){1, -1, score[0]});
         return;
     }
-    t->without_offer += best[0] < 0;
     for (int32_t i = 0; i < request->top && best[i] >= 0; i++) {
         const char *reason = request->explain ? request->reasons[first + i] : NULL;
         if (request->unanswered[q])
             reason = "popular; nothing is known of this query";
-        add_row(t, (answer){i + 1, best[i], score[i], reason});
+        add_row(&t,
+                (answer){i + 1, best[i], score[i], reason, !i && (int32_t)q == t.opening_query});
     }
-}
-
-/* Writes what a thread's copy of the table has gathered, and frees that. */
-static void collect(table *t, table *part) {
-    size_t comma = t->format == WM_RANK_GEOJSON && !t->started && part->text->len;
-    size_t length = part->text->len - comma;
-    if (fwrite(part->text->str + comma, 1, length, t->file) < length)
-        t->write_error = errno;
-    t->started |= part->text->len > 0;
-    t->without_offer += part->without_offer;
-    t->nobody += part->nobody;
-    g_string_free(part->text, TRUE);
-    g_string_free(part->query_cells, TRUE);
-}
-
-static table part_of(const table *t) {
-    return (table){
-        .job = t->job, .format = t->format, t->notation, g_string_new(NULL), g_string_new(NULL)};
 }
 
 static void write_rows(wm_sink *sink, const wm_request *request) {
-    table *t = (table *)sink;
-    int32_t step = ROWS_AT_ONCE / request->top + 1;
-#pragma omp parallel for ordered schedule(dynamic)
-    for (int32_t first = 0; first < request->count; first += step) {
-        table part = part_of(t);
-        for (int32_t q = first; q < MIN(first + step, request->count); q++) {
-            describe_query(&part, &request->queries[q]);
-            add_answers(&part, request, q);
-        }
-#pragma omp ordered
-        collect(t, &part);
+    table_sink *self = (table_sink *)sink;
+    table *t = &self->table;
+    t->request = request;
+    t->opening_query = -1;
+    for (int32_t q = 0; q < request->count; q++) {
+        bool offers = request->best[(size_t)q * request->top] >= 0;
+        self->nobody += is_nobodys(t, q);
+        self->without_offer += !offers && !is_nobodys(t, q);
+        t->opening_query = offers && !self->started ? q : t->opening_query;
+        self->started |= offers;
     }
-    errno = t->write_error;
+    wm_write_lines(self->file, request->count, (size_t)request->top * CELLS_A_ROW, compose_answers,
+                   t);
 }
 
 static void close_table(wm_sink *sink, bool whole) {
-    table *t = (table *)sink;
-    if (whole && t->format == WM_RANK_GEOJSON)
-        fputs("\n]}\n", t->file);
-    if (whole && t->without_offer)
-        wm_note("%" G_GINT64_FORMAT " queries have nothing left to offer", t->without_offer);
-    if (whole && t->nobody)
-        wm_note("%" G_GINT64_FORMAT " trips are of nobody known", t->nobody);
-    g_free(t);
+    table_sink *self = (table_sink *)sink;
+    if (whole && self->table.format == WM_RANK_GEOJSON)
+        fputs("\n]}\n", self->file);
+    if (whole && self->without_offer)
+        wm_note("%" G_GINT64_FORMAT " queries have nothing left to offer", self->without_offer);
+    if (whole && self->nobody)
+        wm_note("%" G_GINT64_FORMAT " trips are of nobody known", self->nobody);
+    g_free(self);
+}
+
+static void write_header(table t, FILE *file) {
+    g_autoptr(GString) text = t.text = g_string_new(NULL);
+    g_autoptr(GString) query_cells = t.query_cells = g_string_new(NULL);
+    t.heading = true;
+    describe_query(&t, &(wm_query){0});
+    add_row(&t, (answer){0});
+    fputs(text->str, file);
 }
 
 wm_sink *wm_table_sink(const wm_job *job, FILE *file) {
-    table *t = g_new(table, 1);
-    *t = (table){{write_rows, close_table}, job, file, job->options->format};
-    t->notation = t->format == WM_RANK_TSV   ? WM_IN_TSV
-                  : t->format == WM_RANK_CSV ? WM_IN_CSV
-                                             : WM_IN_JSON;
-    if (t->format == WM_RANK_GEOJSON)
+    wm_rank_format format = job->options->format;
+    table t = {job, format,
+               format == WM_RANK_TSV   ? WM_IN_TSV
+               : format == WM_RANK_CSV ? WM_IN_CSV
+                                       : WM_IN_JSON};
+    if (format == WM_RANK_GEOJSON)
         fputs("{\"type\":\"FeatureCollection\",\"features\":[", file);
-    if (!is_json(t)) {
-        table header = part_of(t);
-        header.heading = true;
-        describe_query(&header, &(wm_query){0});
-        add_row(&header, (answer){0});
-        collect(t, &header);
-    }
-    return &t->sink;
+    if (!is_json(&t))
+        write_header(t, file);
+    table_sink *self = g_new(table_sink, 1);
+    *self = (table_sink){{write_rows, close_table}, t, file};
+    return &self->sink;
 }
