@@ -59,8 +59,12 @@ row() {
     echo '|'
 }
 
-heading() {
+machine() {
     echo "$(sed -n '0,/^model name/s/^model name.*: //p' /proc/cpuinfo), $THREADS threads, $DEVICE"
+}
+
+heading() {
+    machine
     echo
     row "$@"
     row "${@/*/---}"

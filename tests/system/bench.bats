@@ -41,10 +41,16 @@ END
 
 @test "scale runs every stage, and shows growth from one size to the next" {
     SIZES=1k run -0 "$ROOT/tests/bench/scale" 'c*-1k'
-    [[ $(grep -cE '^\| c[a-z]+-1k \| [^|]+( \| [0-9.e-]+){4} \|' <<<"$output") == 57 ]]
+    [[ $(grep -cE '^\| c[a-z]+ [^|]+ \| [0-9.]+ / [0-9]+ / [0-9.k]+ \|' <<<"$output") == 59 ]]
 
     SIZES="1k 2k" SHAPE_SIZE=1k STAGES=rank/next/markov run -0 "$ROOT/tests/bench/scale" \
         'checkins-*' twitter hub long-cascade
-    [[ $(grep -c rank/next/markov <<<"$output") == 5 && $output != *segment* ]]
-    [[ $(cell checkins-2k 7) == *x,\ *x ]]
+    [[ $(grep -c '^| c.* rank/next/markov' <<<"$output") == 3 && $output != *segment* ]]
+    [[ $output == *"| 1k | 2k |"*"| hub |"*"| long-cascade | twitter |"* ]]
+    [[ $(cell "checkins rank/next/markov" 4) =~ ^[0-9.]+\ /\ [0-9.]+$ ]]
+}
+
+@test "crowding sets crowded runs against spacious ones" {
+    THREADS=2 JOBS=2 EVENTS=500 run -0 "$ROOT/tests/bench/crowding" clsr
+    [[ $(cell clsr 3) == *[0-9]x && $(cell clsr 5) == *[0-9]x ]]
 }
