@@ -8,6 +8,10 @@
 /* With 0: the CPUs that the process may use, given its affinity and its cgroup's quota. */
 void wm_threads_set(int count);
 
+/* Has idle threads spin while this process has its CPUs to itself, and otherwise sleep. Call it
+ * often, from the first thread, in work of many short parallel regions. */
+void wm_threads_adapt(void);
+
 /* A light loop over fewer things than this is not worth waking other threads for. */
 enum { WM_MANY = 1 << 14 };
 

@@ -46,6 +46,7 @@ void wm_net_set_table_rate(wm_net *net, double factor) {
 }
 
 void wm_net_begin(wm_net *net, bool training) {
+    wm_threads_adapt();
     net->training = training;
     net->random = wm_random_new(net->seed, net->steps);
     net->tape.count = 0;
