@@ -1,13 +1,13 @@
-# `make bench`, `make accuracy` and `make scale`. ROWS holds patterns that select rows; for other
+# `make bench`, `accuracy`, `scale` and `crowding`. ROWS holds patterns that select rows; for other
 # settings, run a script in tests/bench with --help.
 BENCH = WAYMARK_BIN=$(BUILD)/bin tests/bench/$1 $(foreach pattern,$(ROWS),'$(pattern)')
 
-.PHONY: bench accuracy scale
+.PHONY: bench accuracy scale crowding
 bench: all
 	@$(call BENCH,speed)
 
-accuracy: all
-	@$(call BENCH,accuracy)
+accuracy crowding: all
+	@$(call BENCH,$@)
 
 scale: all $(BUILD)/bench/floor
 	@$(call BENCH,scale)

@@ -10,7 +10,7 @@ PLUGIN := $(if $(NVCC),$(BUILD)/$(PLUGIN_PATH))
 CUDA_SOURCES := $(wildcard lib/kernel/cuda/*.cu)
 
 # The tools refuse a plug-in that was compiled against other headers.
-KERNEL_INTERFACE := lib/base/rows.h lib/kernel/element.h lib/kernel/kernel.h lib/kernel/cuda/entry.h
+KERNEL_INTERFACE := lib/base/rows.h lib/kernel/element.h lib/kernel/kernel.h lib/kernel/entry.h
 KERNEL_CHECKSUM := $(firstword $(shell cat $(KERNEL_INTERFACE) | cksum))
 LANGUAGE += -DWM_KERNEL_CHECKSUM='"$(KERNEL_CHECKSUM)"'
 PLUGIN_LANGUAGE = -std=c++17 -Ilib $(filter -DWM_%,$(LANGUAGE))

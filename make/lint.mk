@@ -14,7 +14,7 @@ CLANG_TIDY ?= clang-tidy-14
 # The analyser's default budget of paths would take a quarter of an hour.
 TIDY_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=20000
 
-# Each may include only those before it.
+# Each may include only those before it, and no folders within them may include each other.
 LAYERS := base stream data kernel nn graph eval model inspect
 
 VENV := $(BUILD)/venv
@@ -50,6 +50,7 @@ $(LINT)/%.tidy: % $(filter %.h,$(C_FILES)) .clang-tidy
 
 $(LINT)/layers: make/layers.awk $(filter lib/%,$(C_FILES))
 	@awk -v layers='$(LAYERS)' -f $^
+	@grep -r '^#include "' lib | sed -E 's|^lib/(.*)/.*:.* "(.*)/.*|\1 \2|' | tsort >/dev/null
 	@$(stamp)
 
 $(LINT)/shell: $(SHELL_FILES)

@@ -29,16 +29,17 @@ static bool run(wm_call *call, const void *options, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-    static const wm_tool tool = {
-        "cooc-mf",
-        "[STREAM...]",
-        "Finds venue vectors by factorising co-visits in training, nearness and categories, and "
-        "user\n"
-        "vectors from those. Reads a dataset; writes an embedding and, without -o, its input.",
-        WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
-        OPTIONS,
-        sizeof(wm_cooccurrence_options),
+    static const wm_tool TOOL = {
+        .name = "cooc-mf",
+        .operands = "[STREAM...]",
+        .about = "Finds venue vectors by factorising co-visits in training, nearness and\n"
+                 "categories, and user vectors from those.\n"
+                 "In: a dataset. Out: an embedding and, without -o, the input.",
+        .takes = WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
+        .options = OPTIONS,
+        .options_size = sizeof(wm_cooccurrence_options),
         .version_details = wm_backend_details,
-        .run = run};
-    return wm_tool_main(&tool, argv);
+        .run = run,
+    };
+    return wm_tool_main(&TOOL, argv);
 }

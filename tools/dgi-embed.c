@@ -27,16 +27,17 @@ static bool run(wm_call *call, const void *options, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-    static const wm_tool tool = {
-        "dgi-embed",
-        "[STREAM...]",
-        "Learns a vector for each node of a graph by Deep Graph Infomax, from positions and\n"
-        "categories. Reads a dataset and its graph; writes an embedding and, without -o, its "
-        "input.",
-        WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
-        OPTIONS,
-        sizeof(wm_infomax_options),
+    static const wm_tool TOOL = {
+        .name = "dgi-embed",
+        .operands = "[STREAM...]",
+        .about = "Learns a vector for each node of a graph by Deep Graph Infomax, from\n"
+                 "positions and categories.\n"
+                 "In: a dataset and its graph. Out: an embedding and, without -o, the input.",
+        .takes = WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
+        .options = OPTIONS,
+        .options_size = sizeof(wm_infomax_options),
         .version_details = wm_backend_details,
-        .run = run};
-    return wm_tool_main(&tool, argv);
+        .run = run,
+    };
+    return wm_tool_main(&TOOL, argv);
 }

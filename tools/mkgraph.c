@@ -22,15 +22,16 @@ static bool run(wm_call *call, const void *options, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-    static const wm_tool tool = {
-        "mkgraph",
-        "[STREAM...]",
-        "Joins venues that are close or visited in turn, or users who follow or repost each "
-        "other.\n"
-        "Only training events count. Reads a dataset; writes a graph and, without -o, its input.",
-        WM_TAKES_THREADS,
-        OPTIONS,
-        sizeof(wm_graph_options),
-        .run = run};
-    return wm_tool_main(&tool, argv);
+    static const wm_tool TOOL = {
+        .name = "mkgraph",
+        .operands = "[STREAM...]",
+        .about = "Joins venues that are close or visited in turn, or users who follow or\n"
+                 "repost each other. Only training events count.\n"
+                 "In: a dataset. Out: a graph and, without -o, the input.",
+        .takes = WM_TAKES_THREADS,
+        .options = OPTIONS,
+        .options_size = sizeof(wm_graph_options),
+        .run = run,
+    };
+    return wm_tool_main(&TOOL, argv);
 }

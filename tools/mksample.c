@@ -44,7 +44,7 @@ static bool run(wm_call *call, const void *given, GError **error) {
            wm_output_commit(log, error);
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv) {
+int main(int argc G_GNUC_UNUSED, char **argv) {
     static const wm_tool TOOL = {
         .name = "mksample",
         .operands = "checkins|cascades",

@@ -52,13 +52,15 @@ static bool run(wm_call *call, const void *options, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-    static const wm_tool tool = {"mpcat",
-                                 "[STREAM...]",
-                                 "Verifies streams and summarises their sections, or exports one "
-                                 "as TSV, JSON Lines or .npy.",
-                                 0,
-                                 OPTIONS,
-                                 sizeof(choices),
-                                 .run = run};
-    return wm_tool_main(&tool, argv);
+    static const wm_tool TOOL = {
+        .name = "mpcat",
+        .operands = "[STREAM...]",
+        .about = "Verifies streams and summarises their sections, or exports one.\n"
+                 "In: any streams. Out: text, TSV, JSON Lines or .npy.",
+        .takes = WM_TAKES_THREADS,
+        .options = OPTIONS,
+        .options_size = sizeof(choices),
+        .run = run,
+    };
+    return wm_tool_main(&TOOL, argv);
 }

@@ -98,7 +98,7 @@ static bool run(wm_call *call, const void *given, GError **error) {
            wm_segment(call->files, &options, dataset, error) && wm_call_write(call, dataset, error);
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv) {
+int main(int argc G_GNUC_UNUSED, char **argv) {
     static const wm_tool TOOL = {
         .name = "segment",
         .operands = "[TABLE...]",

@@ -103,16 +103,18 @@ static bool run(wm_call *call, const void *parsed, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-    static const wm_tool tool = {
-        "seqtrain",
-        "[STREAM...]",
-        "Trains a model, and keeps the epoch that is best on validation. Reads a dataset and any\n"
-        "graph or embedding that the model uses; writes a model and, without -o, its input.",
-        WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
-        OPTIONS,
-        sizeof(seqtrain_options),
-        model_options,
-        wm_backend_details,
-        run};
-    return wm_tool_main(&tool, argv);
+    static const wm_tool TOOL = {
+        .name = "seqtrain",
+        .operands = "[STREAM...]",
+        .about = "Trains a model, and keeps the epoch that is best on validation.\n"
+                 "In: a dataset, and any graph or embedding that the model uses.\n"
+                 "Out: a model and, without -o, the input.",
+        .takes = WM_TAKES_SEED | WM_TAKES_THREADS | WM_TAKES_DEVICE,
+        .options = OPTIONS,
+        .options_size = sizeof(seqtrain_options),
+        .more_options = model_options,
+        .version_details = wm_backend_details,
+        .run = run,
+    };
+    return wm_tool_main(&TOOL, argv);
 }

@@ -1,10 +1,8 @@
 #include "data/align.h"
 
-#define kept_new(section, type, count) ((type *)wm_section_keep(section, wm_new(type, count)))
-
 /* The model's names, then the data's others. `*number` gives each data name's place among them. */
 static wm_names join_names(wm_section *section, wm_names own, wm_names known, int32_t **number) {
-    const char **names = kept_new(section, const char *, (size_t)known.count + own.count);
+    const char **names = wm_keep_new(&section->kept, const char *, (size_t)known.count + own.count);
     int32_t count = known.count;
     for (int32_t i = 0; i < known.count; i++)
         names[i] = known.at[i];
@@ -19,8 +17,8 @@ static wm_names join_names(wm_section *section, wm_names own, wm_names known, in
 
 static void join_positions(const wm_dataset *data, const wm_catalogue *known,
                            const int32_t *item_number, wm_catalogue *joined) {
-    double *lat = kept_new(data->section, double, joined->names.count);
-    double *lon = kept_new(data->section, double, joined->names.count);
+    double *lat = wm_keep_new(&data->section->kept, double, joined->names.count);
+    double *lon = wm_keep_new(&data->section->kept, double, joined->names.count);
     for (int32_t i = 0; i < joined->names.count; i++) {
         bool has = i < known->names.count && known->lat;
         lat[i] = has ? known->lat[i] : NAN;
@@ -40,7 +38,7 @@ static void join_categories(const wm_dataset *data, const wm_catalogue *known,
     g_autofree int32_t *number = NULL;
     joined->categories =
         join_names(data->section, data->items.categories, known->categories, &number);
-    int32_t *category = kept_new(data->section, int32_t, joined->names.count);
+    int32_t *category = wm_keep_new(&data->section->kept, int32_t, joined->names.count);
     for (int32_t i = 0; i < joined->names.count; i++)
         category[i] = i < known->names.count && known->category ? known->category[i] : -1;
     for (int32_t i = 0; data->items.category && i < data->items.names.count; i++)
@@ -62,7 +60,7 @@ static wm_sparse renumbered_links(const wm_dataset *data, const int32_t *number,
     g_autofree int32_t *row = wm_rows_of_entries(data->links.start, data->links.rows);
     g_autofree int32_t *follower = renumbered(row, count, number);
     g_auto(wm_sparse) followers = wm_sparse_group(users, count, followed, follower, NULL);
-    return wm_section_keep_sparse(data->section, wm_sparse_transpose(followers, users));
+    return wm_keep_sparse(&data->section->kept, wm_sparse_transpose(followers, users));
 }
 
 wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_catalogue *items) {
@@ -75,15 +73,15 @@ wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_ca
     if (items->category || data->items.category)
         join_categories(data, items, number, &aligned.items);
 
-    aligned.item = wm_section_keep(section, renumbered(data->item, data->event_count, number));
+    aligned.item = wm_keep(&section->kept, renumbered(data->item, data->event_count, number));
     if (data->parent)
         aligned.parent =
-            wm_section_keep(section, renumbered(data->parent, data->event_count, number));
+            wm_keep(&section->kept, renumbered(data->parent, data->event_count, number));
     if (data->links.start && data->domain == WM_CASCADES)
         aligned.links = renumbered_links(data, number, aligned.items.names.count);
 
-    aligned.known_actor = wm_section_keep(
-        section, wm_names_match(data->actors, data->anonymous ? (wm_names){0} : actors));
+    aligned.known_actor = wm_keep(
+        &section->kept, wm_names_match(data->actors, data->anonymous ? (wm_names){0} : actors));
     aligned.known_items = items->names.count;
     aligned.known_categories = items->categories.count;
     return aligned;

@@ -67,14 +67,14 @@ static void get_fields(wm_section *section, wm_dataset *data) {
 }
 
 static void derive_actors(wm_dataset *data) {
-    int32_t *known = wm_section_keep(data->section, wm_new(int32_t, data->actors.count));
+    int32_t *known = wm_keep_new(&data->section->kept, int32_t, data->actors.count);
     for (int32_t a = 0; a < data->actors.count; a++) {
         known[a] = a;
         if (data->actor_start[a] == data->actor_start[a + 1])
             wm_section_reject(data->section, "actor_start", "leaves an actor with no events");
     }
     data->actor =
-        wm_section_keep(data->section, wm_rows_of_entries(data->actor_start, data->actors.count));
+        wm_keep(&data->section->kept, wm_rows_of_entries(data->actor_start, data->actors.count));
     data->known_actor = known;
 }
 
@@ -121,8 +121,9 @@ static bool splits_a_trip(const wm_dataset *data) {
 }
 
 static void derive_sequences(wm_dataset *data, int32_t count) {
-    data->sequences = wm_section_keep_sparse(
-        data->section, wm_sparse_group(count, data->event_count, data->sequence, NULL, NULL));
+    data->sequences =
+        wm_keep_sparse(&data->section->kept,
+                       wm_sparse_group(count, data->event_count, data->sequence, NULL, NULL));
     if (data->has_trips && splits_a_trip(data))
         wm_section_reject(data->section, "split", "changes within a trip");
     if (data->trip_names.count && data->trip_names.count != count)

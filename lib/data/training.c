@@ -67,14 +67,14 @@ bool wm_dataset_hold_out(const wm_dataset *data, wm_dataset *held_out) {
     if (moved < FEWEST_HELD_OUT)
         return false;
     held_out->is_split = true;
-    held_out->split = wm_section_keep(data->section, g_steal_pointer(&split));
+    held_out->split = wm_keep(&data->section->kept, g_steal_pointer(&split));
     return true;
 }
 
 wm_dataset wm_dataset_unsplit(const wm_dataset *data) {
     wm_dataset whole = *data;
     whole.is_split = false;
-    whole.split = wm_section_keep(data->section, wm_new(uint8_t, data->event_count));
+    whole.split = wm_keep_new(&data->section->kept, uint8_t, data->event_count);
     return whole;
 }
 

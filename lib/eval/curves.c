@@ -6,7 +6,7 @@ bool wm_next_curve(wm_section *model, size_t *cursor, wm_curve *curve) {
         if (!g_pattern_match_simple("curve/*/loss", loss))
             continue;
         size_t length = strlen(loss) - strlen("curve//loss");
-        char *net = wm_section_keep(model, wm_new(char, length + 1));
+        char *net = wm_keep_new(&model->kept, char, length + 1);
         g_strlcpy(net, loss + strlen("curve/"), length + 1);
         curve->net = net;
         g_autofree char *mrr = g_strdup_printf("curve/%s/mrr", net);

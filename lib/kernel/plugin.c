@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "kernel/cuda/entry.h"
+#include "kernel/entry.h"
 
 /* Never closed: the back end lasts as long as the process. */
 static const wm_plugin *load(const char *file, GError **error) {

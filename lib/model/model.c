@@ -43,7 +43,7 @@ static bool read_options(wm_section *section, wm_model *model, GError **error) {
     if (!model->type)
         return wm_fail(error, "the model is of a kind that this release lacks: '%s'",
                        name ? name : "");
-    void *options = wm_section_keep(section, wm_alloc(1, model->type->options_size));
+    void *options = wm_keep(&section->kept, wm_alloc(1, model->type->options_size));
     model->options = options;
     g_autoptr(GError) problem = NULL;
     return (wm_options_apply(SHARED, &section->options, model, &problem) &&

@@ -6,20 +6,8 @@
 /* Enough to repay each thread for reading the output layer. */
 enum { QUERIES_AT_ONCE = 1024 };
 
-void *wm_network_keep(wm_network *network, void *memory) {
-    wm_push(&network->kept, memory);
-    return memory;
-}
-
-wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix) {
-    wm_network_keep(network, (void *)matrix.start);
-    wm_network_keep(network, (void *)matrix.index);
-    wm_network_keep(network, (void *)matrix.weight);
-    return matrix;
-}
-
 const char *wm_network_name(wm_network *network, int index, const char *part) {
-    return wm_network_keep(network, g_strdup_printf("%d.%s", index + 1, part));
+    return wm_keep(&network->kept, g_strdup_printf("%d.%s", index + 1, part));
 }
 
 int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training) {
@@ -32,9 +20,7 @@ void wm_network_close(void *self) {
     wm_network *network = self;
     wm_net_free(network->net);
     wm_sampler_clear(&network->sampler);
-    for (size_t i = 0; i < network->kept.count; i++)
-        free(network->kept.at[i]);
-    free(network->kept.at);
+    wm_keeper_clear(&network->kept);
     free(network);
 }
 
@@ -65,7 +51,7 @@ wm_network *wm_network_new(const wm_training *training, const void *options, wm_
                        data->actors.count,
                        .frequency = frequency,
                        .net = wm_net_new(training->backend, training->seed)};
-    wm_network_keep(&base, frequency);
+    wm_keep(&base.kept, frequency);
     wm_net_set_table_rate(base.net, common->table_rate);
     wm_network *network = build(base, error);
     if (network)

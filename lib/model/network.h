@@ -42,7 +42,7 @@ typedef struct {
     wm_sampler sampler;
     int32_t examples;        /* in training, `build` sets this */
     int32_t queries_at_once; /* `build` may lower this */
-    WM_VECTOR(void *) kept;
+    wm_keeper kept;
 } wm_network;
 
 typedef struct wm_architecture {
@@ -53,10 +53,6 @@ typedef struct wm_architecture {
     /* One pass over a few hundred queries, which ends in a function of model/dense.h. */
     wm_answerer *answer;
 } wm_architecture;
-
-/* Takes malloc'ed memory, and frees it with the network. */
-void *wm_network_keep(wm_network *network, void *memory);
-wm_sparse wm_network_keep_sparse(wm_network *network, wm_sparse matrix);
 
 /* "2.query" for the second of several like parts. It lasts as long as the network. */
 const char *wm_network_name(wm_network *network, int index, const char *part);

@@ -100,7 +100,7 @@ wm_names wm_get_strings(wm_section *section, const char *name) {
     }
     for (int32_t i = 0; i < bytes; i++)
         count += !text[i];
-    const char **strings = wm_section_keep(section, wm_new(const char *, count));
+    const char **strings = wm_keep_new(&section->kept, const char *, count);
     for (int32_t i = 0; i < count; i++, text += strlen(text) + 1)
         strings[i] = text;
     return (wm_names){count, strings};

@@ -39,8 +39,7 @@ void wm_section_remove(wm_section *section, const char *prefix) {
 
 void wm_section_drop_fields(wm_section *section) {
     wm_section_remove(section, "");
-    while (section->kept.count > 0)
-        free(section->kept.at[--section->kept.count]);
+    wm_keeper_clear(&section->kept);
 }
 
 void wm_section_free(wm_section *section) {
@@ -48,24 +47,11 @@ void wm_section_free(wm_section *section) {
         return;
     wm_section_drop_fields(section);
     free(section->fields.at);
-    free(section->kept.at);
     wm_settings_clear(&section->options);
     wm_settings_clear(&section->parents);
     g_free(section->tool);
     g_free(section->fault);
     g_free(section);
-}
-
-void *wm_section_keep(wm_section *section, void *memory) {
-    wm_push(&section->kept, memory);
-    return memory;
-}
-
-wm_sparse wm_section_keep_sparse(wm_section *section, wm_sparse matrix) {
-    wm_section_keep(section, (void *)matrix.start);
-    wm_section_keep(section, (void *)matrix.index);
-    wm_section_keep(section, (void *)matrix.weight);
-    return matrix;
 }
 
 void wm_section_add_parent(wm_section *section, const wm_section *parent) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "base/keeper.h"
 #include "base/names.h"
 #include "base/settings.h"
 #include "base/sparse.h"
@@ -57,8 +57,8 @@ typedef struct {
     wm_settings parents;               /* kind name -> digest of each section it was made from */
     char digest[WM_DIGEST_LENGTH + 1]; /* hexadecimal; empty until read to its end or written */
     WM_VECTOR(wm_field) fields;
-    WM_VECTOR(void *) kept;
-    char *fault; /* the first thing that a getter found wrong */
+    wm_keeper kept; /* such as indexes derived from the fields; freed with them */
+    char *fault;    /* the first thing that a getter found wrong */
 } wm_section;
 
 wm_section *wm_section_new(wm_kind kind, const char *tool);
@@ -70,10 +70,6 @@ void wm_section_drop_fields(wm_section *section);
 
 /* Frees the fields whose names begin so. */
 void wm_section_remove(wm_section *section, const char *prefix);
-
-/* Takes malloc'ed memory, such as an index derived from the fields, and frees it with them. */
-void *wm_section_keep(wm_section *section, void *memory);
-wm_sparse wm_section_keep_sparse(wm_section *section, wm_sparse matrix);
 
 void wm_section_add_parent(wm_section *section, const wm_section *parent);
 

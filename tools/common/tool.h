@@ -29,8 +29,7 @@ struct wm_tool {
     unsigned takes;
     const wm_option *options; /* these fill the struct that `run` gets */
     size_t options_size;
-    /* Further tables that `run` applies itself: the i-th with its heading, or NULL past the last.
-     */
+    /* Further tables, which `run` applies: the i-th with its heading, or NULL past the last. */
     const wm_option *(*more_options)(int i, const char **heading);
     const char *(*version_details)(void);
     bool (*run)(wm_call *call, const void *options, GError **error);

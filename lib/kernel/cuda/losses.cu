@@ -1,4 +1,4 @@
-/* Softmaxes and losses. Each row's or list's loss is stored, and then all are summed in order. */
+/* Losses. Each row's or list's loss is stored, and then all are summed in order. */
 #include "kernel/cuda/parallel.cuh"
 
 static gpu_scratch loss_scratch;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernel/cuda/entry.h"
 #include "kernel/cuda/operations.cuh"
+#include "kernel/entry.h"
 
 gpu_state gpu;
 

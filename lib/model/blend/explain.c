@@ -2,38 +2,10 @@
  * by the average over the query's list. */
 #include "model/blend/explain.h"
 
-enum { MOST_REASONS = 3, NEAR_KM = 50 };
+enum { MOST_REASONS = 3 };
 
 /* After the first, a reason must raise the odds by about a tenth. */
 static const float LEAST_WORTH = 0.1F;
-
-char *wm_say_count(float count, const char *thing) {
-    return g_strdup_printf("%.0f %s%s", count, thing, roundf(count) == 1 ? "" : "s");
-}
-
-char *wm_say_duration(double seconds) {
-    if (seconds < 2 * 3600)
-        return wm_say_count((float)(seconds / 60), "minute");
-    return seconds < 2 * 86400 ? wm_say_count((float)(seconds / 3600), "hour")
-                               : wm_say_count((float)(seconds / 86400), "day");
-}
-
-char *wm_say_if(bool holds, const char *text) {
-    return holds ? g_strdup(text) : NULL;
-}
-
-char *wm_say_some(const char *before, float count, const char *thing, const char *after) {
-    g_autofree char *some = wm_say_count(count, thing);
-    return count >= 0.5F ? g_strconcat(before, some, after, NULL) : NULL;
-}
-
-char *wm_say_within(float remoteness, const char *place) {
-    float km = wm_km_of(remoteness);
-    if (km > NEAR_KM)
-        return NULL;
-    return km < 0.99F ? g_strdup_printf("within %.0f m of %s", floorf(km * 100) * 10 + 10, place)
-                      : g_strdup_printf("within %.0f km of %s", ceilf(km), place);
-}
 
 static int32_t count_reasons(const wm_blend_task *task) {
     int32_t count = 0;
@@ -60,8 +32,7 @@ static char *say_best(const wm_blend_task *task, const void *evidence, float *wo
     return g_string_free(text, !text->len);
 }
 
-/* The worth of each reason for each row of the one list: [rows x reasons], for the caller to free.
- */
+/* Each reason's worth for each row of the one list: [rows x reasons], for the caller to free. */
 static float *weigh_reasons(const wm_blend_task *task, const wm_scorer *scorer,
                             const wm_lists *lists) {
     int32_t rows = lists->lengths.at[0], width = lists->width, reasons = count_reasons(task);

@@ -42,7 +42,7 @@ void wm_past_put(wm_section *model, const wm_dataset *data, wm_task task) {
 
 wm_cloud wm_past_cloud(const wm_past *past, int32_t room) {
     size_t length = (size_t)room + WM_LANES;
-    float *all = wm_past_new(past, float, 4 * length);
+    float *all = wm_keep_new(past->kept, float, 4 * length);
     return (wm_cloud){0, 0, all, all + length, all + 2 * length, all + 3 * length};
 }
 
@@ -86,7 +86,7 @@ static const int32_t *match_cascades(const wm_past *past, const uint64_t *marks)
         who[i] = i;
     }
     wm_sort_keys(keys, who, all);
-    int32_t *self = wm_past_new(past, int32_t, past->data->actors.count);
+    int32_t *self = wm_keep_new(past->kept, int32_t, past->data->actors.count);
     for (int32_t i = 0; i < all; i++)
         if (who[i] >= known)
             self[who[i] - known] =
@@ -100,7 +100,7 @@ static wm_sparse choose_links(const wm_past *past, wm_sparse stored) {
     if (cascades && data->links.start)
         return data->links;
     int32_t users = cascades ? data->items.names.count : data->actors.count;
-    int32_t *start = wm_past_new(past, int32_t, (size_t)users + 1);
+    int32_t *start = wm_keep_new(past->kept, int32_t, (size_t)users + 1);
     WM_VECTOR(int32_t) index = {0};
     wm_reserve(&index, 1);
     wm_sparse from = data->links.start ? data->links : stored;
@@ -114,24 +114,24 @@ static wm_sparse choose_links(const wm_past *past, wm_sparse stored) {
         }
         start[user + 1] = (int32_t)index.count;
     }
-    return (wm_sparse){users, start, wm_section_keep(past->keeper, index.at)};
+    return (wm_sparse){users, start, wm_keep(past->kept, index.at)};
 }
 
 static void complete_events(wm_past *past) {
     wm_dataset *events = &past->events;
-    wm_clock *clocks = wm_past_new(past, wm_clock, events->event_count);
+    wm_clock *clocks = wm_keep_new(past->kept, wm_clock, events->event_count);
     if (events->time && events->domain == WM_CHECKINS)
         WM_SHARED_FOR (e, events->event_count)
             clocks[e] = wm_clock_at(wm_local_time(events, e));
-    events->actor = wm_section_keep(past->keeper,
-                                    wm_rows_of_entries(events->actor_start, events->actors.count));
-    events->split = wm_past_new(past, uint8_t, events->event_count);
+    events->actor =
+        wm_keep(past->kept, wm_rows_of_entries(events->actor_start, events->actors.count));
+    events->split = wm_keep_new(past->kept, uint8_t, events->event_count);
     past->clocks = clocks;
 }
 
 static void index_by_item(wm_past *past) {
     const wm_dataset *events = &past->events;
-    int32_t count = events->event_count, *by_time = wm_past_new(past, int32_t, count);
+    int32_t count = events->event_count, *by_time = wm_keep_new(past->kept, int32_t, count);
     g_autofree uint64_t *keys = wm_new(uint64_t, count);
     WM_SHARED_FOR (e, count) {
         keys[e] = events->time ? wm_key_of_real(events->time[e]) : 0;
@@ -140,11 +140,11 @@ static void index_by_item(wm_past *past) {
     wm_sort_keys(keys, by_time, count);
     g_autofree int32_t *item = wm_pick(events->item, sizeof *item, by_time, count);
     past->by_time = by_time;
-    past->events_at =
-        wm_past_keep(past, wm_sparse_group(events->items.names.count, count, item, by_time, NULL));
+    past->events_at = wm_keep_sparse(
+        past->kept, wm_sparse_group(events->items.names.count, count, item, by_time, NULL));
     if (wm_past_timed(past))
-        past->time_at = wm_section_keep(
-            past->keeper, wm_pick(events->time, sizeof(double), past->events_at.index, count));
+        past->time_at = wm_keep(
+            past->kept, wm_pick(events->time, sizeof(double), past->events_at.index, count));
 }
 
 static void list_popular(wm_past *past) {
@@ -172,13 +172,13 @@ wm_past *wm_past_open(wm_section *model, const wm_dataset *data, wm_task task, i
         return NULL;
 
     wm_past *past = wm_new(wm_past, 1);
-    *past = (wm_past){data, events, data->known_actor, .keeper = wm_section_new(WM_MODEL, "blend")};
+    *past = (wm_past){data, events, data->known_actor, .kept = wm_new(wm_keeper, 1)};
     complete_events(past);
     if (cascades) {
         past->self = match_cascades(past, marks);
     } else {
-        past->spots = wm_section_keep(past->keeper, wm_spots_of(&data->items));
-        past->visits = wm_past_keep(past, wm_dataset_visits(&past->events));
+        past->spots = wm_keep(past->kept, wm_spots_of(&data->items));
+        past->visits = wm_keep_sparse(past->kept, wm_dataset_visits(&past->events));
     }
     past->links = choose_links(past, links);
     if (task != WM_LINK)
@@ -197,7 +197,8 @@ void wm_past_free(wm_past *past) {
         return;
     wm_shortlist_clear(&past->popular);
     g_clear_pointer(&past->places, wm_spatial_free);
-    wm_section_free(past->keeper);
+    wm_keeper_clear(past->kept);
+    free(past->kept);
     free(past);
 }
 

@@ -36,21 +36,13 @@ typedef struct {
     wm_sparse events_at;    /* each of data's items' events, earliest first */
     const double *time_at;  /* beside events_at.index; NULL without times */
 
-    wm_section *keeper; /* owns what is derived, here and by the tasks */
+    wm_keeper *kept; /* owns what is derived, here and by the tasks */
 } wm_past;
 
 /* `users` is how many actors the model names. Check the section afterwards: NULL means a fault. */
 wm_past *wm_past_open(wm_section *model, const wm_dataset *data, wm_task task, int32_t users);
 void wm_past_free(wm_past *past);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_past, wm_past_free)
-
-/* Zeroed memory, or a matrix taken over, that lasts as long as the past does. */
-#define wm_past_new(past, type, count) \
-    ((type *)wm_section_keep((past)->keeper, wm_new(type, count)))
-
-static inline wm_sparse wm_past_keep(const wm_past *past, wm_sparse matrix) {
-    return wm_section_keep_sparse(past->keeper, matrix);
-}
 
 /* An empty cloud with room for so many places. */
 wm_cloud wm_past_cloud(const wm_past *past, int32_t room);

@@ -51,10 +51,3 @@ typedef struct {
 } wm_blend_task;
 
 extern const wm_blend_task WM_BLEND_LINK, WM_BLEND_VENUE, WM_BLEND_CASCADE, WM_BLEND_SET;
-
-/* For reasons. All are from g_malloc, or NULL where there is nothing to say. */
-char *wm_say_count(float count, const char *thing); /* "1 friend", "3 friends" */
-char *wm_say_duration(double seconds);              /* "2 days" */
-char *wm_say_if(bool holds, const char *text);
-char *wm_say_some(const char *before, float count, const char *thing, const char *after);
-char *wm_say_within(float remoteness, const char *place); /* "within 350 m of ...", if near */

@@ -90,7 +90,7 @@ static bool find_vectors(adnn *m, GError **error) {
                         : wm_get_floats(base->section, VENUES, (size_t)base->items * m->width);
     if (!wm_section_check(base->section, error))
         return false;
-    m->users = wm_network_keep(base, wm_actor_vectors(base->data, m->venues, m->width));
+    m->users = wm_keep(&base->kept, wm_actor_vectors(base->data, m->venues, m->width));
     return true;
 }
 

@@ -35,7 +35,7 @@ static bool build(void *self, GError **error) {
             return wm_fail(error, "gtul needs an embedding; mkgraph and then dgi-embed make one");
         infomax = *m->base.training->embedding;
         wm_queries trips = wm_queries_of(m->base.data, WM_LINK, WM_TRAIN, WM_EACH, false);
-        m->trips = wm_network_keep(&m->base, trips.at);
+        m->trips = wm_keep(&m->base.kept, trips.at);
         m->base.examples = (int32_t)trips.count;
     }
     int32_t width = wm_network_size(&m->base, "venue-dim", infomax.dim), dim = options->common.dim;

@@ -6,7 +6,7 @@ static const int32_t *link_by_category(wm_network *network, wm_sparse history) {
     const wm_dataset *data = network->data;
     if (!history.start)
         return NULL;
-    int32_t *before = wm_network_keep(network, wm_new(int32_t, history.start[history.rows]));
+    int32_t *before = wm_keep_new(&network->kept, int32_t, history.start[history.rows]);
     g_autofree int32_t *after_latest = wm_new(int32_t, (size_t)data->items.categories.count + 1);
     for (int32_t actor = 0; actor < history.rows; actor++)
         for (int32_t entry = history.start[actor]; entry < history.start[actor + 1]; entry++) {
@@ -23,7 +23,7 @@ wm_recent wm_recent_new(const wm_windows *windows, int32_t span, double radius) 
     return (wm_recent){windows,
                        span,
                        wm_chord_squared_of(radius),
-                       wm_network_keep(network, wm_points_of(&network->data->items)),
+                       wm_keep(&network->kept, wm_points_of(&network->data->items)),
                        link_by_category(network, windows->training),
                        link_by_category(network, windows->visible)};
 }

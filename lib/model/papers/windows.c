@@ -8,8 +8,8 @@ static wm_sparse history_of(wm_network *network, bool training_only) {
             data->item[e] < network->items && (!training_only || data->split[e] == WM_TRAIN);
         actor[e] = seen ? data->actor[e] : -1;
     }
-    return wm_network_keep_sparse(
-        network, wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL));
+    return wm_keep_sparse(
+        &network->kept, wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL));
 }
 
 static void cut_examples(wm_windows *w) {
@@ -22,7 +22,7 @@ static void cut_examples(wm_windows *w) {
             wm_push(&examples, window);
         }
     }
-    w->examples = wm_network_keep(w->network, examples.at);
+    w->examples = wm_keep(&w->network->kept, examples.at);
     w->network->examples = (int32_t)examples.count;
 }
 

@@ -117,7 +117,7 @@ static void name_classes(wm_job *job) {
         return;
     wm_names known = job->model->actors;
     int32_t count = known.count + (data->anonymous ? 0 : data->actors.count);
-    const char **names = wm_section_keep(data->section, wm_new(const char *, count));
+    const char **names = wm_keep_new(&data->section->kept, const char *, count);
     for (int32_t c = 0; c < count; c++)
         names[c] = c < known.count ? known.at[c] : data->actors.at[c - known.count];
     job->classes = (wm_names){count, names};

@@ -44,14 +44,13 @@ static float lapse(const shared *s, double time) {
 
 static void *make_index(const wm_past *past) {
     const wm_dataset *events = &past->events;
-    shared *s = wm_past_new(past, shared, 1);
+    shared *s = wm_keep_new(past->kept, shared, 1);
     s->acoustics = wm_acoustics_of(past);
     s->steps_a_second = 16 / s->acoustics.pace;
     if (!past->time_at)
         return s;
     int32_t count = events->event_count;
-    s->times =
-        wm_section_keep(past->keeper, wm_pick(events->time, sizeof(double), past->by_time, count));
+    s->times = wm_keep(past->kept, wm_pick(events->time, sizeof(double), past->by_time, count));
     g_autofree entrance *in_order = wm_new(entrance, count);
     WM_SHARED_FOR (e, count) {
         int32_t first = events->actor_start[events->actor[e]];
@@ -59,7 +58,7 @@ static void *make_index(const wm_past *past) {
             (entrance){lapse(s, events->time[e] - events->time[first]),
                        wm_soften((float)(e - first)), (float)wm_hour_of_day(events->time[e])};
     }
-    s->entrances = wm_past_new(past, entrance, count);
+    s->entrances = wm_keep_new(past->kept, entrance, count);
     WM_SHARED_FOR (i, count)
         s->entrances[i] = in_order[past->events_at.index[i]];
     return s;

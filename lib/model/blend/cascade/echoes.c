@@ -24,8 +24,8 @@ static double usual_gap(const wm_dataset *events) {
 
 wm_acoustics wm_acoustics_of(const wm_past *past) {
     const wm_dataset *events = &past->events;
-    wm_acoustics s = {past, wm_past_keep(past, wm_sparse_transpose(past->links, past->links.rows)),
-                      1, 1};
+    wm_acoustics s = {
+        past, wm_keep_sparse(past->kept, wm_sparse_transpose(past->links, past->links.rows)), 1, 1};
     if (past->time_at && events->event_count) {
         int32_t first = events->event_count / 20, last = events->event_count - 1 - first;
         s.pace = usual_gap(events);

@@ -1,6 +1,8 @@
 /* Each part of the evidence in plain words. */
 #include "model/blend/cascade/evidence.h"
 
+#include "model/blend/words.h"
+
 typedef wm_cascade_evidence evidence;
 
 static char *say_after_latest(const void *e) {

@@ -8,8 +8,8 @@ enum { HAUNTS = 128 };
 static void order_by_venue(const wm_past *past, wm_profiles *all) {
     const wm_dataset *events = &past->events;
     wm_sparse visits = past->visits;
-    all->by_venue = wm_past_new(past, int32_t, events->event_count);
-    all->first_of = wm_past_new(past, int32_t, (size_t)visits.start[visits.rows] + 1);
+    all->by_venue = wm_keep_new(past->kept, int32_t, events->event_count);
+    all->first_of = wm_keep_new(past->kept, int32_t, (size_t)visits.start[visits.rows] + 1);
     g_autofree uint64_t *venue = wm_new(uint64_t, events->event_count);
     WM_SHARED_FOR (user, visits.rows) {
         int32_t first = events->actor_start[user], end = events->actor_start[user + 1];
@@ -54,22 +54,22 @@ static void find_haunts(const wm_past *past, wm_profiles *all) {
 static void lay_trail(const wm_past *past, wm_profiles *all) {
     const wm_dataset *events = &past->events;
     all->trail = wm_past_cloud(past, events->event_count);
-    all->category = wm_past_new(past, int32_t, events->event_count);
+    all->category = wm_keep_new(past->kept, int32_t, events->event_count);
     WM_SHARED_FOR (e, events->event_count) {
         wm_cloud_set(&all->trail, e, past->spots[events->item[e]]);
         all->category[e] = wm_category_of(&events->items, events->item[e]);
     }
-    all->tastes =
-        wm_past_keep(past, wm_sparse_count(events->actors.count, events->items.categories.count,
-                                           events->event_count, events->actor, all->category));
+    all->tastes = wm_keep_sparse(
+        past->kept, wm_sparse_count(events->actors.count, events->items.categories.count,
+                                    events->event_count, events->actor, all->category));
 }
 
 static void count_totals(const wm_past *past, wm_profiles *all) {
     const wm_dataset *events = &past->events;
-    all->at_venue = wm_past_new(past, float, events->items.names.count);
-    all->visitors = wm_past_new(past, float, events->items.names.count);
+    all->at_venue = wm_keep_new(past->kept, float, events->items.names.count);
+    all->visitors = wm_keep_new(past->kept, float, events->items.names.count);
     wm_count_visits(past, all->visitors, all->at_venue);
-    all->in_category = wm_past_new(past, float, events->items.categories.count);
+    all->in_category = wm_keep_new(past->kept, float, events->items.categories.count);
     for (int32_t i = 0; i < all->tastes.start[all->tastes.rows]; i++)
         all->in_category[all->tastes.index[i]] += all->tastes.weight[i];
     double by_part[WM_WEEK_PARTS] = {0};
@@ -82,8 +82,8 @@ static void count_totals(const wm_past *past, wm_profiles *all) {
 
 wm_profiles *wm_profiles_new(const wm_past *past) {
     const wm_dataset *events = &past->events;
-    wm_profiles *all = wm_past_new(past, wm_profiles, 1);
-    all->of = wm_past_new(past, wm_profile, events->actors.count);
+    wm_profiles *all = wm_keep_new(past->kept, wm_profiles, 1);
+    all->of = wm_keep_new(past->kept, wm_profile, events->actors.count);
     order_by_venue(past, all);
     g_autofree int32_t *trips = wm_new(int32_t, events->actors.count);
     WM_SHARED_FOR (user, events->actors.count) {

@@ -1,6 +1,8 @@
 /* Each part of the evidence in plain words. */
 #include "model/blend/link/evidence.h"
 
+#include "model/blend/words.h"
+
 typedef wm_link_evidence evidence;
 
 static char *say_venues(const void *e) {

@@ -14,12 +14,13 @@ enum {
 wm_tastes *wm_tastes_new(const wm_past *past) {
     int32_t count = past->data->items.names.count;
     wm_sparse visits = past->visits;
-    wm_tastes *all = wm_past_new(past, wm_tastes, 1);
+    wm_tastes *all = wm_keep_new(past->kept, wm_tastes, 1);
     all->past = past;
-    all->visitor_count = wm_past_new(past, float, count);
-    all->event_count = wm_past_new(past, float, count);
+    all->visitor_count = wm_keep_new(past->kept, float, count);
+    all->event_count = wm_keep_new(past->kept, float, count);
     wm_count_visits(past, all->visitor_count, all->event_count);
-    all->venues = wm_past_keep(past, wm_table_of(visits, past->data->known_items, VENUES_A_USER));
+    all->venues =
+        wm_keep_sparse(past->kept, wm_table_of(visits, past->data->known_items, VENUES_A_USER));
     /* A visitor with few venues says the most of each. */
     g_autofree float *focus = wm_new(float, visits.start[visits.rows]);
     WM_SHARED_FOR (user, visits.rows)
@@ -27,7 +28,8 @@ wm_tastes *wm_tastes_new(const wm_past *past) {
             focus[i] = 1 / sqrtf((float)wm_sparse_length(visits, user));
     visits.weight = focus;
     g_auto(wm_sparse) visitors = wm_sparse_transpose(visits, count);
-    all->visitors = wm_past_keep(past, wm_table_of(visitors, visits.rows, VISITORS_A_VENUE));
+    all->visitors =
+        wm_keep_sparse(past->kept, wm_table_of(visitors, visits.rows, VISITORS_A_VENUE));
     for (uint64_t bits = 0; bits < 256; bits++)
         for (int bit = 0; bit < 8; bit++)
             all->byte_of_each_bit[bits] |= (bits >> bit & 1) << 8 * bit;

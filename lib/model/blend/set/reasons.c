@@ -1,6 +1,8 @@
 /* Each part of the evidence in plain words. */
 #include "model/blend/set/evidence.h"
 
+#include "model/blend/words.h"
+
 typedef wm_set_evidence evidence;
 
 static char *say_peers(const void *e) {

@@ -40,7 +40,7 @@ static void add_event(wm_custom *custom, float weight, wm_clock clock) {
 static void weigh_events(wm_crowd *crowd) {
     const wm_dataset *events = &crowd->past->events;
     wm_sparse visits = crowd->past->visits;
-    crowd->weight = wm_past_new(crowd->past, float, events->event_count);
+    crowd->weight = wm_keep_new(crowd->past->kept, float, events->event_count);
     WM_SHARED_FOR (e, events->event_count) {
         int32_t user = events->actor[e];
         int32_t place = wm_list_below(wm_sparse_row(visits, user), wm_sparse_length(visits, user),
@@ -56,13 +56,13 @@ static void count_customs(wm_crowd *crowd) {
     int32_t count = past->events.event_count;
     g_autofree float *weight = wm_pick(crowd->weight, sizeof *weight, at.index, count);
     g_autofree wm_clock *clocks = wm_pick(past->clocks, sizeof *clocks, at.index, count);
-    crowd->venues = wm_past_new(past, wm_custom, items->names.count);
-    crowd->visitors = wm_past_new(past, float, items->names.count);
+    crowd->venues = wm_keep_new(past->kept, wm_custom, items->names.count);
+    crowd->visitors = wm_keep_new(past->kept, float, items->names.count);
     wm_count_visits(past, crowd->visitors, NULL);
     WM_SHARED_FOR (venue, items->names.count)
         for (int32_t i = at.start[venue]; i < at.start[venue + 1]; i++)
             add_event(&crowd->venues[venue], weight[i], clocks[i]);
-    crowd->categories = wm_past_new(past, wm_custom, items->categories.count);
+    crowd->categories = wm_keep_new(past->kept, wm_custom, items->categories.count);
     for (int32_t venue = 0; venue < items->names.count; venue++)
         for (int32_t i = 0; wm_category_of(items, venue) >= 0 && i < WM_FLOATS(wm_custom); i++)
             ((float *)&crowd->categories[items->category[venue]])[i] +=
@@ -107,9 +107,9 @@ static void index_categories(wm_crowd *crowd) {
         from[e] = moves ? wm_category_of(&events->items, events->item[e]) : -1;
     }
     g_auto(wm_sparse) moves = wm_sparse_group(categories, events->event_count, from, NULL, NULL);
-    crowd->category_moves =
-        wm_past_keep(crowd->past, wm_table_count(categories, categories, CATEGORIES_A_ROW,
-                                                 count_category_moves, &(grouping){crowd, moves}));
+    crowd->category_moves = wm_keep_sparse(
+        crowd->past->kept, wm_table_count(categories, categories, CATEGORIES_A_ROW,
+                                          count_category_moves, &(grouping){crowd, moves}));
 }
 
 static void index_places(wm_crowd *crowd) {
@@ -118,16 +118,16 @@ static void index_places(wm_crowd *crowd) {
     int32_t known = past->data->known_items;
     for (int g = 0; g < GRIDS; g++) {
         wm_cells cells = wm_cells_new(items, known, GRID_DEGREES[g]);
-        crowd->popular[g] =
-            wm_past_keep(past, wm_table_count(cells.members.rows, known, VENUES_A_CELL,
-                                              count_visitors, &(grouping){crowd, cells.members}));
-        crowd->cell[g] = wm_section_keep(past->keeper, g_steal_pointer(&cells.of));
+        crowd->popular[g] = wm_keep_sparse(
+            past->kept, wm_table_count(cells.members.rows, known, VENUES_A_CELL, count_visitors,
+                                       &(grouping){crowd, cells.members}));
+        crowd->cell[g] = wm_keep(past->kept, g_steal_pointer(&cells.of));
         wm_cells_clear(&cells);
     }
 }
 
 wm_crowd *wm_crowd_new(const wm_past *past) {
-    wm_crowd *crowd = wm_past_new(past, wm_crowd, 1);
+    wm_crowd *crowd = wm_keep_new(past->kept, wm_crowd, 1);
     crowd->past = past;
     weigh_events(crowd);
     count_customs(crowd);

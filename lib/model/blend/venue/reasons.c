@@ -1,6 +1,8 @@
 /* Each part of the evidence in plain words. */
 #include "model/blend/venue/evidence.h"
 
+#include "model/blend/words.h"
+
 typedef wm_venue_evidence evidence;
 
 static char *say_visits(const void *e) {

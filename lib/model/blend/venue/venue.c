@@ -25,11 +25,11 @@ typedef struct {
 
 static void *make_index(const wm_past *past) {
     const wm_dataset *data = past->data;
-    wm_clock *clocks = wm_past_new(past, wm_clock, data->event_count);
+    wm_clock *clocks = wm_keep_new(past->kept, wm_clock, data->event_count);
     if (wm_past_timed(past))
         WM_SHARED_FOR (e, data->event_count)
             clocks[e] = wm_clock_at(wm_local_time(data, e));
-    shared *s = wm_past_new(past, shared, 1);
+    shared *s = wm_keep_new(past->kept, shared, 1);
     *s = (shared){wm_crowd_new(past), clocks};
     return s;
 }
