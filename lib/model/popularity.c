@@ -77,19 +77,25 @@ typedef struct {
     uint64_t marks[MARK_WORDS];
 } tail;
 
+static uint32_t mark_of(int32_t id) {
+    return (uint32_t)id % (64 * MARK_WORDS);
+}
+
 static void mark(tail *t, wm_sparse lists) {
-    for (int32_t i = lists.start[t->query]; i < lists.start[t->query + 1]; i++)
-        t->marks[(uint32_t)lists.index[i] / 64 % MARK_WORDS] |= UINT64_C(1)
-                                                                << (lists.index[i] & 63);
+    for (int32_t i = lists.start[t->query]; i < lists.start[t->query + 1]; i++) {
+        uint32_t bit = mark_of(lists.index[i]);
+        t->marks[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
 }
 
 static bool is_listed(const tail *t, int32_t class) {
-    return wm_list_has(t->listed, t->listed_count, class);
+    return t->listed && wm_list_has(t->listed, t->listed_count, class);
 }
 
 /* Eligible, and not a truth. */
 static inline bool is_rival(const tail *t, int32_t class) {
-    if (!(t->marks[(uint32_t) class / 64 % MARK_WORDS] >> (class & 63) & 1))
+    uint32_t bit = mark_of(class);
+    if (!(t->marks[bit / 64] >> bit % 64 & 1))
         return !t->request->allowed || t->request->allowed[class];
     return wm_request_allows(t->request, t->query, class) &&
            !wm_request_is_truth(t->request, t->query, class);

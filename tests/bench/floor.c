@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SIDE = 768, CELLS = SIDE * SIDE, COPIED = 1 << 27, TRIES = 5 };
+enum { SIDE = 768, CELLS = SIDE * SIDE, COPIED = 1 << 27, TRIES = 40 };
 
 static void multiply(float *own) {
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIDE, SIDE, SIDE, 1, own, SIDE,

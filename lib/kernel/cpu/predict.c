@@ -195,11 +195,13 @@ static void find_scores(const sitting *s, tile t) {
     const int32_t *row = c->row + (size_t)t.row * c->views * c->members;
     float share = 1 / (float)c->views, best[TILE];
     for (int32_t view = 0; view < c->views; view++) {
+        for (int32_t i = 0; i < t.classes.count; i++)
+            best[i] = -INFINITY;
         for (int32_t member = 0; member < c->members; member++, row++) {
             const float *logits = logits_at(s, t.classes.first, *row), log_sum = s->log_sum[*row];
 #pragma omp simd
             for (int32_t i = 0; i < t.classes.count; i++)
-                best[i] = member ? wm_maxf(best[i], logits[i] - log_sum) : logits[i] - log_sum;
+                best[i] = wm_maxf(best[i], logits[i] - log_sum);
         }
 #pragma omp simd
         for (int32_t i = 0; i < t.classes.count; i++)
@@ -233,7 +235,7 @@ void cpu_consult(const wm_committee *c) {
     sitting s = {c};
     for (int i = 0; i < c->layer_count; i++)
         s.rows += c->layers[i].x.rows;
-    size_t logits = (size_t)s.rows * ((c->selection.classes + TILE - 1) / TILE * TILE);
+    size_t logits = (size_t)s.rows * TILE * ((c->selection.classes + TILE - 1) / TILE);
     s.logits = cpu_scratch(FOR_SHARING, logits + (size_t)s.rows * (2 * omp_get_max_threads() + 1));
     s.log_sum = s.logits + logits;
     s.parts = (denominator *)(s.log_sum + s.rows);

@@ -147,15 +147,12 @@ static void index_by_item(wm_past *past) {
             past->kept, wm_pick(events->time, sizeof(double), past->events_at.index, count));
 }
 
-static void list_popular(wm_past *past) {
-    const wm_dataset *events = &past->events;
-    bool cascades = events->domain == WM_CASCADES; /* in which nobody appears twice */
-    const int32_t *item = cascades ? events->item : past->visits.index;
-    int32_t count = cascades ? events->event_count : past->visits.start[past->visits.rows];
-    for (int32_t i = 0; i < events->known_items; i++)
+/* `distinct` has each actor's items, once each. */
+static void list_popular(wm_past *past, wm_sparse distinct) {
+    for (int32_t i = 0; i < past->events.known_items; i++)
         wm_push(&past->popular, (wm_scored){i});
-    for (int32_t i = 0; i < count; i++)
-        past->popular.at[item[i]].score++;
+    for (int32_t i = 0; i < distinct.start[distinct.rows]; i++)
+        past->popular.at[distinct.index[i]].score++;
     wm_shortlist_cut(&past->popular, WM_POPULAR_ITEMS);
 }
 
@@ -174,15 +171,16 @@ wm_past *wm_past_open(wm_section *model, const wm_dataset *data, wm_task task, i
     wm_past *past = wm_new(wm_past, 1);
     *past = (wm_past){data, events, data->known_actor, .kept = wm_new(wm_keeper, 1)};
     complete_events(past);
+    wm_sparse distinct = {actors, events.actor_start, events.item}; /* true of cascades */
     if (cascades) {
         past->self = match_cascades(past, marks);
     } else {
         past->spots = wm_keep(past->kept, wm_spots_of(&data->items));
-        past->visits = wm_keep_sparse(past->kept, wm_dataset_visits(&past->events));
+        past->visits = distinct = wm_keep_sparse(past->kept, wm_dataset_visits(&past->events));
     }
     past->links = choose_links(past, links);
     if (task != WM_LINK)
-        list_popular(past);
+        list_popular(past, distinct);
     if (task != WM_LINK && data->items.lat) {
         g_autofree wm_point *points = wm_points_of(&data->items);
         past->places = wm_spatial_new(points, data->known_items);

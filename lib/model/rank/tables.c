@@ -144,7 +144,8 @@ static bool is_nobodys(const table *t, size_t q) {
 static void compose_answers(const void *self, size_t q, GString *out) {
     table t = *(const table *)self;
     const wm_request *request = t.request;
-    g_autoptr(GString) query_cells = t.query_cells = g_string_new(NULL);
+    g_autoptr(GString) query_cells = g_string_new(NULL);
+    t.query_cells = query_cells;
     t.text = out;
     describe_query(&t, &request->queries[q]);
     size_t first = q * request->top;
@@ -192,7 +193,8 @@ static void close_table(wm_sink *sink, bool whole) {
 
 static void write_header(table t, FILE *file) {
     g_autoptr(GString) text = t.text = g_string_new(NULL);
-    g_autoptr(GString) query_cells = t.query_cells = g_string_new(NULL);
+    g_autoptr(GString) query_cells = g_string_new(NULL);
+    t.query_cells = query_cells;
     t.heading = true;
     describe_query(&t, &(wm_query){0});
     add_row(&t, (answer){0});
