@@ -26,16 +26,35 @@ enum { LANES = 4 };
 
 typedef float vector __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 
+typedef float quad __attribute__((vector_size(16), may_alias));
+typedef union {
+    vector whole;
+    quad quads[LANES / 4];
+} quartered;
+
 static inline float sum_of_lanes(vector x) {
-    typedef float quad __attribute__((vector_size(16), may_alias));
-    union {
-        vector whole;
-        quad quads[LANES / 4];
-    } lanes = {x};
+    quartered lanes = {x};
     quad sum = lanes.quads[0];
     for (int i = 1; i < LANES / 4; i++)
         sum += lanes.quads[i];
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+static inline float largest_of_lanes(vector x) {
+    quartered lanes = {x};
+    quad most = lanes.quads[0];
+    for (int i = 1; i < LANES / 4; i++)
+#pragma omp simd
+        for (int lane = 0; lane < 4; lane++)
+            most[lane] = wm_maxf(most[lane], lanes.quads[i][lane]);
+    return wm_maxf(wm_maxf(most[0], most[2]), wm_maxf(most[1], most[3]));
+}
+
+static inline vector larger_lanes(vector a, vector b) {
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+        a[lane] = wm_maxf(a[lane], b[lane]);
+    return a;
 }
 
 /* With less work than this, in simple operations, waking other threads costs more than it saves. */
@@ -81,7 +100,13 @@ static inline void set_scaled(float *y, float factor, const float *x, int32_t co
 
 /* The calling thread's own memory, which lasts until it asks again for the same purpose. It only
  * ever grows, so a kernel allocates nothing once it has met its largest input. */
-typedef enum { FOR_KERNEL, FOR_SHARING, FOR_PANELS, SCRATCH_PURPOSES } scratch_purpose;
+typedef enum {
+    FOR_KERNEL,
+    FOR_SHARING,
+    FOR_PANELS,
+    FOR_SELECTION,
+    SCRATCH_PURPOSES
+} scratch_purpose;
 float *cpu_scratch(scratch_purpose purpose, size_t floats);
 
 /* For a sum that threads share. Each calls `partial_sums` for zeros of its own, adds to them, and

@@ -31,13 +31,9 @@ static denominator survey(const float *logits, float shift) {
             largest[lane] = wm_maxf(largest[lane], at[lane]);
             sum[lane] += wm_exp_unclamped(wm_maxf(least, at[lane]) - shift);
         }
-    for (int width = WIDTH / 2; width >= 1; width /= 2)
-#pragma omp simd
-        for (int lane = 0; lane < width; lane++) {
-            largest[lane] = wm_maxf(largest[lane], largest[lane + width]);
-            sum[lane] += sum[lane + width];
-        }
-    return (denominator){largest[0], sum[0]};
+    const vector *most = (const vector *)largest, *sums = (const vector *)sum;
+    return (denominator){largest_of_lanes(larger_lanes(most[0], most[1])),
+                         sum_of_lanes(sums[0] + sums[1])};
 }
 
 /* `logits` has room for a whole tile. Returns the largest, which seldom sets a record. */
@@ -99,28 +95,37 @@ static void fetch_ahead(const layer_tile *t, int32_t row, int32_t rows) {
 
 /* One layer: each thread takes its own rows through all the classes. */
 
-static void start_prediction(const wm_prediction *p, int32_t row) {
-    const wm_selection *s = &p->selection;
-    range truths = cpu_selection_start(s, row);
-    for (int32_t i = truths.first; i < truths.first + truths.count; i++) {
-        float logit = 0;
-        layer_tile truth = lay_out(&p->layer, (range){s->truths.index[i], 1});
-        find_logits(&truth, (range){row, 1}, &logit);
-        cpu_shut_out((tile){row, truth.classes, &logit}, p->barred);
-        cpu_selection_set_truth(s, row, i, logit);
+typedef struct {
+    denominator sum;
+    bookmark barred;
+    chooser *chooser;
+} row_progress;
+
+static row_progress start_row(const wm_prediction *p, chooser *c) {
+    bookmark barred = bookmark_in(p->barred, c->row);
+    for (int32_t i = 0, entry = c->known_truths.first; i < c->known_truths.count; i++, entry++) {
+        float logit = -INFINITY;
+        int32_t truth = p->selection.truths.index[entry];
+        layer_tile alone = lay_out(&p->layer, (range){truth, 1});
+        if (!is_ahead(barred, truth))
+            find_logits(&alone, (range){c->row, 1}, &logit);
+        cpu_selection_set_truth(c, entry, logit);
     }
+    return (row_progress){NOTHING_YET, barred, c};
 }
 
-static void predict_tile(const wm_prediction *p, range rows, range classes, denominator *sums) {
+static void predict_tile(const wm_prediction *p, range rows, range classes,
+                         row_progress *progress) {
     layer_tile part = lay_out(&p->layer, classes);
     float logits[STRIP_ROWS][TILE] __attribute__((aligned(64)));
-    for (int32_t r = 0; r < rows.count; r++) {
-        tile t = {rows.first + r, classes, logits[r % STRIP_ROWS]};
+    for (int32_t r = 0; r < rows.count; r++, progress++) {
+        tile t = {classes, logits[r % STRIP_ROWS]};
         if (r % STRIP_ROWS == 0)
-            find_logits(&part, (range){t.row, MIN(STRIP_ROWS, rows.count - r)}, *logits);
+            find_logits(&part, (range){rows.first + r, MIN(STRIP_ROWS, rows.count - r)}, *logits);
         fetch_ahead(&part, r, rows.count);
-        cpu_shut_out(t, p->barred);
-        cpu_selection_take(&p->selection, t, add_logits(&sums[r], t.scores, classes.count));
+        shut_out(t, &progress->barred);
+        cpu_selection_take(progress->chooser, t,
+                           add_logits(&progress->sum, t.scores, classes.count));
     }
 }
 
@@ -134,18 +139,18 @@ void cpu_predict(const wm_prediction *p) {
 #pragma omp parallel if (size_of(p->layer.x) * s->classes > PARALLEL_WORK)
     {
         range rows = thread_share(s->rows, 1);
-        denominator *sums = (denominator *)cpu_scratch(FOR_KERNEL, 2 * (size_t)rows.count);
-        for (int32_t r = 0; r < rows.count; r++) {
-            start_prediction(p, rows.first + r);
-            sums[r] = NOTHING_YET;
-        }
+        chooser *choosers = cpu_selection_start(s, rows);
+        row_progress *progress =
+            (row_progress *)cpu_scratch(FOR_KERNEL, rows.count * sizeof *progress / sizeof(float));
+        for (int32_t r = 0; r < rows.count; r++)
+            progress[r] = start_row(p, &choosers[r]);
         for (int32_t first = 0; rows.count && first < s->classes; first += TILE)
-            predict_tile(p, rows, tile_from(first, s->classes), sums);
+            predict_tile(p, rows, tile_from(first, s->classes), progress);
         for (int32_t r = 0, row = rows.first; r < rows.count; r++, row++) {
             const int32_t *truths = s->truths.start + row;
-            cpu_selection_finish(s, row);
-            to_probabilities(s->best_score + (size_t)row * s->top, s->top, sums[r]);
-            to_probabilities(s->truth_score + truths[0], truths[1] - truths[0], sums[r]);
+            cpu_selection_finish(&choosers[r]);
+            to_probabilities(s->best_score + (size_t)row * s->top, s->top, progress[r].sum);
+            to_probabilities(s->truth_score + truths[0], truths[1] - truths[0], progress[r].sum);
         }
     }
 }
@@ -190,9 +195,9 @@ static void settle_denominator(const sitting *s, int32_t row) {
     s->log_sum[row] = d.largest + logf(d.sum);
 }
 
-static void find_scores(const sitting *s, tile t) {
+static void find_scores(const sitting *s, int32_t query, tile t) {
     const wm_committee *c = s->committee;
-    const int32_t *row = c->row + (size_t)t.row * c->views * c->members;
+    const int32_t *row = c->row + (size_t)query * c->views * c->members;
     float share = 1 / (float)c->views, best[TILE];
     for (int32_t view = 0; view < c->views; view++) {
         for (int32_t i = 0; i < t.classes.count; i++)
@@ -211,24 +216,23 @@ static void find_scores(const sitting *s, tile t) {
 
 static void decide(const sitting *s, range queries) {
     const wm_selection *chosen = &s->committee->selection;
-    int32_t end = queries.first + queries.count;
+    chooser *choosers = cpu_selection_start(chosen, queries), *end = choosers + queries.count;
     float scores[TILE] __attribute__((aligned(64)));
-    for (int32_t q = queries.first; q < end; q++) {
-        range truths = cpu_selection_start(chosen, q);
-        for (int32_t i = truths.first; i < truths.first + truths.count; i++) {
-            int32_t truth = chosen->truths.index[i];
-            find_scores(s, (tile){q, tile_from(truth / TILE * TILE, chosen->classes), scores});
-            cpu_selection_set_truth(chosen, q, i, scores[truth % TILE]);
+    for (chooser *c = choosers; c < end; c++)
+        for (int32_t i = 0, entry = c->known_truths.first; i < c->known_truths.count;
+             i++, entry++) {
+            int32_t truth = chosen->truths.index[entry];
+            find_scores(s, c->row, (tile){tile_from(truth / TILE * TILE, chosen->classes), scores});
+            cpu_selection_set_truth(c, entry, scores[truth % TILE]);
         }
-    }
     for (int32_t first = 0; first < chosen->classes; first += TILE)
-        for (int32_t q = queries.first; q < end; q++) {
-            tile t = {q, tile_from(first, chosen->classes), scores};
-            find_scores(s, t);
-            cpu_selection_take(chosen, t, cpu_largest(scores, t.classes.count));
+        for (chooser *c = choosers; c < end; c++) {
+            tile t = {tile_from(first, chosen->classes), scores};
+            find_scores(s, c->row, t);
+            cpu_selection_take(c, t, cpu_largest(scores, t.classes.count));
         }
-    for (int32_t q = queries.first; q < end; q++)
-        cpu_selection_finish(chosen, q);
+    for (chooser *c = choosers; c < end; c++)
+        cpu_selection_finish(c);
 }
 
 void cpu_consult(const wm_committee *c) {

@@ -1,37 +1,35 @@
 #include "kernel/cpu/selection.h"
 
-#include "base/sort.h"
-
-/* The best so far, with the worst of them on top. */
-typedef struct {
-    int32_t *id;
-    float *score;
-    int32_t size;
-} heap;
-
-/* Without branches, which a heap would mispredict half the time. */
-static bool is_worse(float score, int32_t id, float other_score, int32_t other_id) {
-    return (score < other_score) | ((score == other_score) & (id > other_id));
+/* Its own inverse. It makes a float's bits sort as the float does. */
+static int32_t in_order(uint32_t bits) {
+    return (int32_t)(bits >> 31 ? bits ^ INT32_MAX : bits);
 }
 
-static void replace_top(heap h, float score, int32_t id) {
-    size_t place = 0, size = h.size;
+/* Greater for a higher score, and then for a lower class. Adding 0 turns -0 into 0. */
+static int64_t key_of(float score, int32_t class) {
+    return in_order(wm_bits_of(score + 0.0F)) * (INT64_C(1) << 32) + ~(uint32_t) class;
+}
+
+static float score_of(int64_t key) {
+    return wm_of_bits(in_order((uint64_t)key >> 32));
+}
+
+/* The least key is on top, and INT64_MAX follows the last. The choice of child takes no branch,
+ * which would be mispredicted half the time. */
+static void replace_top(int64_t *heap, size_t size, int64_t key) {
+    size_t place = 0;
     for (size_t child = 1; child < size; child = 2 * place + 1) {
-        size_t other = MIN(child + 1, size - 1);
-        child += is_worse(h.score[other], h.id[other], h.score[child], h.id[child]);
-        if (!is_worse(h.score[child], h.id[child], score, id))
+        child += heap[child + 1] < heap[child];
+        if (heap[child] >= key)
             break;
-        h.score[place] = h.score[child];
-        h.id[place] = h.id[child];
+        heap[place] = heap[child];
         place = child;
     }
-    h.score[place] = score;
-    h.id[place] = id;
+    heap[place] = key;
 }
 
 static int32_t count_at_least(const float *scores, int32_t count, float least) {
     int32_t found = 0;
-#pragma omp simd reduction(+ : found)
     for (int32_t c = 0; c < count; c++)
         found += scores[c] >= least;
     return found;
@@ -52,86 +50,81 @@ static uint32_t above(const float *scores, float bar) {
     return bits;
 }
 
-/* The first entry of a sorted list that is at least `class`. */
-static int32_t entry_from(wm_sparse lists, int32_t row, int32_t class) {
-    int32_t first = lists.start[row];
-    return first + wm_list_below(lists.index + first, lists.start[row + 1] - first, class);
-}
-
-void cpu_shut_out(tile t, wm_sparse lists) {
-    int32_t end = t.classes.first + t.classes.count;
-    for (int32_t i = entry_from(lists, t.row, t.classes.first);
-         i < lists.start[t.row + 1] && lists.index[i] < end; i++)
-        t.scores[lists.index[i] - t.classes.first] = -INFINITY;
-}
-
-static void shut_out_ineligible(const wm_selection *s, tile t) {
+static void shut_out_ineligible(const wm_selection *s, tile t, bookmark *flipped) {
     if (!s->allowed) {
-        cpu_shut_out(t, s->flipped);
+        shut_out(t, flipped);
         return;
     }
     const uint8_t *allowed = s->allowed + t.classes.first;
-    int32_t entry = entry_from(s->flipped, t.row, t.classes.first), count = t.classes.count;
-    for (int32_t next = 0; next < count; entry++) {
-        bool more = entry < s->flipped.start[t.row + 1];
-        int32_t flipped = more ? MIN(count, s->flipped.index[entry] - t.classes.first) : count;
-        for (int32_t c = next; c < flipped; c++)
+    for (int32_t first = 0; first < t.classes.count;) {
+        int32_t listed = next_listed(t, flipped);
+        for (int32_t c = first; c < listed; c++)
             t.scores[c] = allowed[c] ? t.scores[c] : -INFINITY;
-        if (flipped < count && allowed[flipped])
-            t.scores[flipped] = -INFINITY;
-        next = flipped + 1;
+        if (listed < t.classes.count && allowed[listed])
+            t.scores[listed] = -INFINITY;
+        first = listed + 1;
     }
 }
 
-static heap heap_of(const wm_selection *s, int32_t row) {
-    return (heap){s->best + (size_t)row * s->top, s->best_score + (size_t)row * s->top, s->top};
-}
-
-range cpu_selection_start(const wm_selection *s, int32_t row) {
-    heap h = heap_of(s, row);
-    for (int32_t i = 0; i < h.size; i++) {
-        h.id[i] = -1;
-        h.score[i] = -INFINITY;
+chooser *cpu_selection_start(const wm_selection *s, range rows) {
+    size_t keys = (size_t)s->top + 1;
+    chooser *all = (chooser *)cpu_scratch(
+        FOR_SELECTION, rows.count * (sizeof *all + keys * sizeof *all->heap) / sizeof(float));
+    int64_t *heap = (int64_t *)(all + rows.count);
+    for (int32_t row = rows.first; row < rows.first + rows.count; row++, heap += keys) {
+        bookmark truths = bookmark_in(s->truths, row);
+        range known = {s->truths.start[row],
+                       wm_list_below(truths.next, wm_sparse_length(s->truths, row), s->classes)};
+        all[row - rows.first] = (chooser){
+            s,   row, known, bookmark_in(s->flipped, row), truths, s->top ? -INFINITY : INFINITY,
+            heap};
+        for (int32_t i = 0; i < s->top; i++)
+            heap[i] = key_of(-INFINITY, -1);
+        heap[s->top] = INT64_MAX;
+        for (int32_t i = known.first; i < s->truths.start[row + 1]; i++) {
+            s->truth_score[i] = -INFINITY;
+            s->ahead[i] = 0;
+        }
     }
-    for (int32_t i = s->truths.start[row]; i < s->truths.start[row + 1]; i++) {
-        s->truth_score[i] = -INFINITY;
-        s->ahead[i] = 0;
-    }
-    int32_t first = s->truths.start[row];
-    return (range){first, entry_from(s->truths, row, s->classes) - first};
+    return all;
 }
 
-void cpu_selection_set_truth(const wm_selection *s, int32_t row, int32_t entry, float score) {
-    shut_out_ineligible(s, (tile){row, {s->truths.index[entry], 1}, &score});
-    s->truth_score[entry] = wm_maxf(score, -INFINITY);
+void cpu_selection_set_truth(const chooser *c, int32_t entry, float score) {
+    const wm_selection *s = c->job;
+    int32_t truth = s->truths.index[entry];
+    bool eligible = (!s->allowed || s->allowed[truth]) != is_ahead(c->flipped, truth);
+    s->truth_score[entry] = eligible ? wm_maxf(score, -INFINITY) : -INFINITY;
 }
 
-void cpu_selection_take(const wm_selection *s, tile t, float largest) {
+void cpu_selection_take(chooser *c, tile t, float largest) {
+    const wm_selection *s = c->job;
     int32_t count = t.classes.count;
-    shut_out_ineligible(s, t);
-    cpu_shut_out(t, s->truths);
-    for (int32_t i = s->truths.start[t.row]; i < s->truths.start[t.row + 1]; i++)
+    shut_out_ineligible(s, t, &c->flipped);
+    shut_out(t, &c->truths);
+    for (int32_t i = s->truths.start[c->row]; i < s->truths.start[c->row + 1]; i++)
         if (largest >= s->truth_score[i])
             s->ahead[i] += count_at_least(t.scores, count, wm_maxf(s->truth_score[i], -G_MAXFLOAT));
-    heap h = heap_of(s, t.row);
-    for (int32_t first = 0; h.size > 0 && largest > h.score[0] && first < count; first += BLOCK) {
-        uint32_t better = first + BLOCK <= count ? above(t.scores + first, h.score[0])
-                                                 : (1U << (count - first)) - 1;
+    for (int32_t first = 0; largest > c->bar && first < count; first += BLOCK) {
+        uint32_t better =
+            first + BLOCK <= count ? above(t.scores + first, c->bar) : (1U << (count - first)) - 1;
         for (; better; better &= better - 1) {
-            int32_t c = first + __builtin_ctz(better);
-            if (t.scores[c] > h.score[0])
-                replace_top(h, t.scores[c], t.classes.first + c);
+            int32_t i = first + __builtin_ctz(better);
+            if (t.scores[i] > c->bar) {
+                replace_top(c->heap, s->top, key_of(t.scores[i], t.classes.first + i));
+                c->bar = score_of(c->heap[0]);
+            }
         }
     }
 }
 
-void cpu_selection_finish(const wm_selection *s, int32_t row) {
-    heap h = heap_of(s, row);
-    while (h.size > 1) {
-        int32_t last = --h.size, id = h.id[last];
-        float score = h.score[last];
-        h.id[last] = h.id[0];
-        h.score[last] = h.score[0];
-        replace_top(h, score, id);
+void cpu_selection_finish(const chooser *c) {
+    const wm_selection *s = c->job;
+    for (int32_t last = s->top - 1; last >= 0; last--) {
+        size_t place = (size_t)c->row * s->top + last;
+        s->best[place] = (int32_t) ~(uint32_t)c->heap[0];
+        s->best_score[place] = score_of(c->heap[0]);
+        int64_t key = c->heap[last];
+        c->heap[last] = INT64_MAX;
+        replace_top(c->heap, last, key);
     }
 }

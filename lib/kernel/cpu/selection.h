@@ -1,22 +1,55 @@
 /* Finding a row's best classes, and its truths' ranks, as its scores pass by in tiles. */
 #pragma once
 
+#include "base/sort.h"
+#include "base/sparse.h"
 #include "kernel/cpu/cpu.h"
 
 /* Some consecutive classes' scores for one row. */
 typedef struct {
-    int32_t row;
     range classes;
     float *scores;
 } tile;
 
-/* Gives -infinity to the classes on the row's list. */
-void cpu_shut_out(tile t, wm_sparse lists);
+/* What the tiles have not yet reached of a row's sorted list of classes. */
+typedef struct {
+    const int32_t *next, *end;
+} bookmark;
 
-/* For each row, in this order. The first returns the entries of the truths that are classes, each
- * of which then needs its score. Tiles come in order and are destroyed; no score in one is above
- * `largest`. */
-range cpu_selection_start(const wm_selection *s, int32_t row);
-void cpu_selection_set_truth(const wm_selection *s, int32_t row, int32_t entry, float score);
-void cpu_selection_take(const wm_selection *s, tile t, float largest);
-void cpu_selection_finish(const wm_selection *s, int32_t row);
+static inline bookmark bookmark_in(wm_sparse lists, int32_t row) {
+    return (bookmark){wm_sparse_row(lists, row), wm_sparse_row(lists, row + 1)};
+}
+
+static inline bool is_ahead(bookmark list, int32_t class) {
+    return wm_list_has(list.next, (int32_t)(list.end - list.next), class);
+}
+
+/* Takes the list's next class, if that is in the tile. Returns its place there, or the tile's end.
+ */
+static inline int32_t next_listed(tile t, bookmark *list) {
+    bool within = list->next < list->end && *list->next < t.classes.first + t.classes.count;
+    return within ? *list->next++ - t.classes.first : t.classes.count;
+}
+
+static inline void shut_out(tile t, bookmark *list) {
+    for (int32_t c = next_listed(t, list); c < t.classes.count; c = next_listed(t, list))
+        t.scores[c] = -INFINITY;
+}
+
+/* One row's selection under way. */
+typedef struct {
+    const wm_selection *job;
+    int32_t row;
+    range known_truths; /* the entries of the truths that are classes */
+    bookmark flipped, truths;
+    float bar;     /* the worst score in the heap */
+    int64_t *heap; /* [top + 1] */
+} chooser;
+
+/* In this order. The choosers, one for each row, are in the calling thread's memory. Each known
+ * truth needs its score. Tiles come in order and are destroyed; no score in one is above `largest`.
+ */
+chooser *cpu_selection_start(const wm_selection *s, range rows);
+void cpu_selection_set_truth(const chooser *c, int32_t entry, float score);
+void cpu_selection_take(chooser *c, tile t, float largest);
+void cpu_selection_finish(const chooser *c);

@@ -3,25 +3,19 @@
 
 /* Lane by lane, since compilers will not reorder a maximum of floats. */
 float cpu_largest(const float *x, int32_t count) {
-    enum { WIDTH = 4 * LANES };
-    float largest = -INFINITY;
-    int32_t i = 0;
-    if (count >= WIDTH) {
-        float lanes[WIDTH];
-        memcpy(lanes, x, sizeof lanes);
-        for (i = WIDTH; i + WIDTH <= count; i += WIDTH)
-#pragma omp simd
-            for (int lane = 0; lane < WIDTH; lane++)
-                lanes[lane] = wm_maxf(lanes[lane], x[i + lane]);
-        for (int width = WIDTH / 2; width >= 1; width /= 2)
-#pragma omp simd
-            for (int lane = 0; lane < width; lane++)
-                lanes[lane] = wm_maxf(lanes[lane], lanes[lane + width]);
-        largest = lanes[0];
+    if (count < LANES) {
+        float largest = -INFINITY;
+        for (int32_t i = 0; i < count; i++)
+            largest = wm_maxf(largest, x[i]);
+        return largest;
     }
-    for (; i < count; i++)
-        largest = wm_maxf(largest, x[i]);
-    return largest;
+    const vector *all = (const vector *)x;
+    vector even = all[0], odd = *(const vector *)(x + count - LANES);
+    for (int32_t v = count / LANES - 1; v > 0; v -= 2) {
+        even = larger_lanes(even, all[v]);
+        odd = larger_lanes(odd, all[v - 1]);
+    }
+    return largest_of_lanes(larger_lanes(even, odd));
 }
 
 float cpu_exponentiate(float *y, const float *x, float shift, int32_t count) {

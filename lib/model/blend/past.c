@@ -149,6 +149,7 @@ static void index_by_item(wm_past *past) {
 
 /* `distinct` has each actor's items, once each. */
 static void list_popular(wm_past *past, wm_sparse distinct) {
+    wm_reserve(&past->popular, (size_t)past->events.known_items + 1);
     for (int32_t i = 0; i < past->events.known_items; i++)
         wm_push(&past->popular, (wm_scored){i});
     for (int32_t i = 0; i < distinct.start[distinct.rows]; i++)
