@@ -103,12 +103,21 @@ void wm_put_names(wm_section *section, const char *name, wm_names names) {
         end = stpcpy(end, names.at[i]) + 1;
 }
 
-void wm_put_sparse(wm_section *section, const char *name, wm_sparse matrix) {
+void wm_put_sparse_owned(wm_section *section, const char *name, wm_sparse matrix) {
+    size_t entries = matrix.start[matrix.rows];
     g_autofree char *start = g_strconcat(name, ".start", NULL);
     g_autofree char *index = g_strconcat(name, ".index", NULL);
     g_autofree char *weight = g_strconcat(name, ".weight", NULL);
-    wm_put(section, start, WM_I32, matrix.start, (size_t)matrix.rows + 1);
-    wm_put(section, index, WM_I32, matrix.index, matrix.start[matrix.rows]);
+    wm_put_owned(section, start, WM_I32, (void *)matrix.start, (size_t)matrix.rows + 1);
+    wm_put_owned(section, index, WM_I32, (void *)matrix.index, entries);
     if (matrix.weight)
-        wm_put(section, weight, WM_F32, matrix.weight, matrix.start[matrix.rows]);
+        wm_put_owned(section, weight, WM_F32, (void *)matrix.weight, entries);
+}
+
+void wm_put_sparse(wm_section *section, const char *name, wm_sparse matrix) {
+    size_t entries = matrix.start[matrix.rows];
+    wm_sparse copy = {matrix.rows, wm_copy(matrix.start, (size_t)matrix.rows + 1, sizeof(int32_t)),
+                      wm_copy(matrix.index, entries, sizeof(int32_t)),
+                      matrix.weight ? wm_copy(matrix.weight, entries, sizeof(float)) : NULL};
+    wm_put_sparse_owned(section, name, copy);
 }

@@ -140,8 +140,7 @@ typedef struct {
 
 static bool train(const wm_training *training, const void *options G_GNUC_UNUSED, wm_section *model,
                   GError **error G_GNUC_UNUSED) {
-    g_auto(wm_sparse) visits = wm_dataset_visits(training->data);
-    wm_put_sparse(model, "bayes/visits", visits);
+    wm_put_sparse_owned(model, "bayes/visits", wm_dataset_visits(training->data));
     return true;
 }
 

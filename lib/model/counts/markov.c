@@ -34,9 +34,9 @@ static bool train(const wm_training *training, const void *options G_GNUC_UNUSED
     WM_SHARED_FOR (e, data->event_count)
         item[e] = data->split[e] == WM_TRAIN ? data->item[e] : -1;
     g_auto(wm_sparse) events_at = wm_sparse_group(items, data->event_count, item, NULL, NULL);
-    g_auto(wm_sparse) followers = wm_table_count(items, items, FOLLOWERS_A_ROW, count_followers,
-                                                 &(counting){data, events_at});
-    wm_put_sparse(model, "markov/followers", followers);
+    wm_sparse followers = wm_table_count(items, items, FOLLOWERS_A_ROW, count_followers,
+                                         &(counting){data, events_at});
+    wm_put_sparse_owned(model, "markov/followers", followers);
     return true;
 }
 

@@ -86,8 +86,7 @@ static bool store_graph_and_bounds(const stt *m, GError **error) {
     if (!m->options->no_graph) {
         if (!m->base.training->graph)
             return wm_fail(error, "stt needs a graph, unless told --no-graph; mkgraph makes one");
-        g_auto(wm_sparse) normalised = wm_graph_normalised(m->base.training->graph);
-        wm_put_sparse(m->base.section, "graph", normalised);
+        wm_put_sparse_owned(m->base.section, "graph", wm_graph_normalised(m->base.training->graph));
     }
     if (!m->options->no_time && m->base.data->time)
         put_bounds(m);
