@@ -50,6 +50,11 @@ END
     [[ $(cell "checkins rank/next/markov" 4) =~ ^[0-9.]+\ /\ [0-9.]+$ ]]
 }
 
+@test "scale copes with pairs, which have no validation data and trips of one event" {
+    SHAPE_SIZE=1k SHORT=0 STAGES='rank/* format/csv evalk' run -0 "$ROOT/tests/bench/scale" pairs
+    [[ $(grep -cE '^\| checkins [^|]+ \| [0-9.]+ / [0-9]+ / [0-9.k]+ \|' <<<"$output") == 14 ]]
+}
+
 @test "crowding sets crowded runs against spacious ones" {
     THREADS=2 JOBS=2 EVENTS=500 run -0 "$ROOT/tests/bench/crowding" clsr
     [[ $(cell clsr 3) == *[0-9]x && $(cell clsr 5) == *[0-9]x ]]
