@@ -23,7 +23,7 @@ echo '{"mrr": 0.25, "epoch_seconds": 50, "dgi_seconds": 60, "mf_seconds": 70, "s
 END
     PEER="sh peer {}" BLEND_PEER="sh peer {}" PYTHON="sh peer" EVENTS=500 EPOCHS=1 \
         run -0 "$ROOT/tests/bench/speed"
-    [[ $(grep -cE '(\| [0-9.]+x ){3}(\| [0-9]+ ){2}\|' <<<"$output") == 13 ]]
+    [[ $(grep -cE '(\| [0-9.]+x ){3}(\| [0-9]+ ){2}\|' <<<"$output") == 14 ]]
     holds "($(cell dgi-embed 5 | tr -d x) - 60 / $(cell dgi-embed 3))^2 < 0.01"
     [[ $(cell clsr-whole 11) == 0.2500 ]]
     grep -qx "cfadnn $WAYMARK_DATA/nyc-trips.csv.gz --threads 1 --device cpu --epochs 1" calls
