@@ -89,6 +89,7 @@ void wm_put_text(wm_section *section, const char *name, const char *text);
 void wm_put_names(wm_section *section, const char *name, wm_names names);
 /* As the fields NAME.start, NAME.index and, with weights, NAME.weight. */
 void wm_put_sparse(wm_section *section, const char *name, wm_sparse matrix);
+/* The same, taking over its malloc'ed arrays. */
 void wm_put_sparse_owned(wm_section *section, const char *name, wm_sparse matrix);
 
 /* Reading. A getter that finds a field missing, or of the wrong type, size or range, records the

@@ -75,9 +75,13 @@ chooser *cpu_selection_start(const wm_selection *s, range rows) {
         bookmark truths = bookmark_in(s->truths, row);
         range known = {s->truths.start[row],
                        wm_list_below(truths.next, wm_sparse_length(s->truths, row), s->classes)};
-        all[row - rows.first] = (chooser){
-            s,   row, known, bookmark_in(s->flipped, row), truths, s->top ? -INFINITY : INFINITY,
-            heap};
+        all[row - rows.first] = (chooser){.job = s,
+                                          .row = row,
+                                          .known_truths = known,
+                                          .flipped = bookmark_in(s->flipped, row),
+                                          .truths = truths,
+                                          .bar = s->top ? -INFINITY : INFINITY,
+                                          .heap = heap};
         for (int32_t i = 0; i < s->top; i++)
             heap[i] = key_of(-INFINITY, -1);
         heap[s->top] = INT64_MAX;

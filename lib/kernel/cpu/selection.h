@@ -42,7 +42,7 @@ typedef struct {
     int32_t row;
     range known_truths; /* the entries of the truths that are classes */
     bookmark flipped, truths;
-    float bar;     /* the worst score in the heap */
+    float bar;     /* the worst score in the heap; infinite if it has no places */
     int64_t *heap; /* [top + 1] */
 } chooser;
 
