@@ -15,7 +15,7 @@ CLANG_TIDY ?= clang-tidy-14
 TIDY_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=20000
 
 # Each may include only those before it, and no folders within them may include each other.
-LAYERS := base stream data kernel nn graph eval model inspect
+LAYERS := base stream data kernel nn graph eval answer log train model rank inspect
 
 VENV := $(BUILD)/venv
 $(VENV)/ready: tests/requirements.txt

@@ -1,4 +1,4 @@
-#include "model/rank/rank.h"
+#include "rank/rank.h"
 #include "base/progress.h"
 #include "common/tool.h"
 

@@ -10,6 +10,14 @@ static inline const char *wm_task_name(wm_task task) {
     return (const char *[]){"link", "next", "set"}[task];
 }
 
+/* What of other splits and other actors a query may see; log/visibility.h has the rules. */
+typedef enum { WM_FROZEN, WM_REPLAY } wm_protocol;
+#define WM_PROTOCOL_NAMES "frozen|replay"
+
+static inline const char *wm_protocol_name(wm_protocol protocol) {
+    return protocol == WM_REPLAY ? "replay" : "frozen";
+}
+
 /* Which events `next` asks about. None is its actor's first.
  * each    every event after its sequence's first
  * last    of those, each sequence's last in the split

@@ -24,11 +24,11 @@ static int32_t size_group(int32_t size) {
     return group;
 }
 
-int32_t wm_group_of(wm_breakdown by, const wm_protocol *protocol, const wm_ranking_page *page,
+int32_t wm_group_of(wm_breakdown by, const wm_setup *setup, const wm_ranking_page *page,
                     int32_t query) {
     switch (by) {
     case WM_BY_VISIT:
-        if (protocol->task != WM_NEXT || protocol->domain != WM_CHECKINS)
+        if (setup->task != WM_NEXT || setup->domain != WM_CHECKINS)
             return -1;
         return (page->flags[query] & WM_REVISIT) != 0;
     case WM_BY_HISTORY:

@@ -14,5 +14,5 @@ typedef struct {
 extern const wm_breakdown_info WM_BREAKDOWN_INFO[WM_BREAKDOWNS];
 
 /* The query's group, or -1 if it has none. */
-int32_t wm_group_of(wm_breakdown by, const wm_protocol *protocol, const wm_ranking_page *page,
+int32_t wm_group_of(wm_breakdown by, const wm_setup *setup, const wm_ranking_page *page,
                     int32_t query);

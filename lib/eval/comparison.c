@@ -1,7 +1,7 @@
 #include "eval/comparison.h"
 
 static bool check_same_queries(const wm_run *first, const wm_run *run, GError **error) {
-    const wm_protocol *a = &first->protocol, *b = &run->protocol;
+    const wm_setup *a = &first->setup, *b = &run->setup;
     const char *cause = NULL;
     if (a->task != b->task || a->domain != b->domain)
         cause = "their tasks differ";
@@ -19,17 +19,17 @@ static bool check_same_queries(const wm_run *first, const wm_run *run, GError **
 }
 
 static bool is_another_seed(const wm_system *system, const wm_run *run) {
-    const wm_protocol *a = system->protocol, *b = &run->protocol;
+    const wm_setup *a = system->setup, *b = &run->setup;
     bool same = g_str_equal(a->name, b->name) && g_str_equal(a->model, b->model) &&
                 g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time &&
                 wm_same_parent(system->runs.at[0]->opening, run->opening, WM_DATASET);
     for (size_t i = 0; same && b->seed >= 0 && i < system->runs.count; i++)
-        same = system->runs.at[i]->protocol.seed != b->seed;
+        same = system->runs.at[i]->setup.seed != b->seed;
     return same;
 }
 
 static void join_system(wm_comparison *c, wm_run *run) {
-    const char *name = run->protocol.name;
+    const char *name = run->setup.name;
     int namesakes = 0;
     for (size_t i = 0; i < c->systems.count; i++) {
         wm_system *system = &c->systems.at[i];
@@ -37,23 +37,23 @@ static void join_system(wm_comparison *c, wm_run *run) {
             wm_push(&system->runs, run);
             return;
         }
-        namesakes += g_str_equal(system->protocol->name, name);
+        namesakes += g_str_equal(system->setup->name, name);
     }
     wm_system system = {namesakes ? g_strdup_printf("%s (%d)", name, namesakes + 1)
                                   : g_strdup(name),
-                        .protocol = &run->protocol};
+                        .setup = &run->setup};
     wm_push(&system.runs, run);
     wm_push(&c->systems, system);
 }
 
 static double coverage(const wm_run *run, int32_t k) {
-    const wm_protocol *protocol = &run->protocol;
-    if (k > protocol->top && protocol->top < protocol->candidates)
+    const wm_setup *setup = &run->setup;
+    if (k > setup->top && setup->top < setup->candidates)
         return NAN;
     int32_t covered = 0;
-    for (int32_t class = 0; class < protocol->candidates; class ++)
+    for (int32_t class = 0; class < setup->candidates; class ++)
         covered += run->best_place[class] && run->best_place[class] <= k;
-    return (double)covered / protocol->candidates;
+    return (double)covered / setup->candidates;
 }
 
 typedef struct {
@@ -76,22 +76,22 @@ static void list_figures(const wm_run *run, const wm_ints *cutoffs, figure_list 
         g_autofree char *key = wm_metric_name(cutoffs, m);
         add_figure(list, key, sum / run->queries);
     }
-    if (run->protocol.task == WM_LINK) {
+    if (run->setup.task == WM_LINK) {
         wm_macro macro = wm_macro_of(run->confusion, run->class_count);
         add_figure(list, "macro-p", macro.precision);
         add_figure(list, "macro-r", macro.recall);
         add_figure(list, "macro-f1", macro.f1);
         add_figure(list, "macro-f1-harmonic", macro.harmonic_f1);
-        add_figure(list, "chance", 1.0 / run->protocol.candidates);
+        add_figure(list, "chance", 1.0 / run->setup.candidates);
     }
     for (int32_t i = 0; i < cutoffs->count; i++) {
         g_autofree char *key = g_strdup_printf("coverage@%d", cutoffs->at[i]);
         add_figure(list, key, coverage(run, cutoffs->at[i]));
     }
     /* A set has many truths, so the share of one venue is not its chance of being among them. */
-    if (run->protocol.task != WM_SET)
+    if (run->setup.task != WM_SET)
         add_figure(list, "calibration-error",
-                   run->protocol.probabilities ? wm_calibration_error(&run->calibration) : NAN);
+                   run->setup.probabilities ? wm_calibration_error(&run->calibration) : NAN);
 }
 
 static void average_figures(wm_comparison *c, wm_system *system) {

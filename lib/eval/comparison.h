@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     char *name;
     wm_runs runs; /* borrowed from the comparison's caller */
-    const wm_protocol *protocol;
+    const wm_setup *setup;
     wm_figure *figures; /* [keys] */
     /* Means over the runs: */
     double unranked, by_popularity;

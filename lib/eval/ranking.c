@@ -1,63 +1,63 @@
 #include "eval/ranking.h"
 
-void wm_put_protocol(wm_section *section, const wm_protocol *protocol) {
-    wm_put_text(section, "name", protocol->name);
-    wm_put_text(section, "model", protocol->model);
-    wm_put_text(section, "recipe", protocol->recipe);
-    wm_put_int(section, "seed", protocol->seed);
-    wm_put_int(section, "task", protocol->task);
-    wm_put_int(section, "domain", protocol->domain);
-    wm_put_int(section, "split", protocol->split);
-    wm_put_int(section, "queries", protocol->kind);
-    wm_put_int(section, "exclude-seen", protocol->exclude_seen);
-    wm_put_int(section, "known-time", protocol->known_time);
-    wm_put_int(section, "some-actors", protocol->some_actors);
-    wm_put_int(section, "probabilities", protocol->probabilities);
-    wm_put_int(section, "top", protocol->top);
-    wm_put_int(section, "shard", protocol->shard);
-    wm_put_int(section, "shards", protocol->shards);
-    wm_put_int(section, "candidates", protocol->candidates);
-    wm_put_int(section, "trained", protocol->trained);
+void wm_put_setup(wm_section *section, const wm_setup *setup) {
+    wm_put_text(section, "name", setup->name);
+    wm_put_text(section, "model", setup->model);
+    wm_put_text(section, "recipe", setup->recipe);
+    wm_put_int(section, "seed", setup->seed);
+    wm_put_int(section, "task", setup->task);
+    wm_put_int(section, "domain", setup->domain);
+    wm_put_int(section, "split", setup->split);
+    wm_put_int(section, "queries", setup->kind);
+    wm_put_int(section, "exclude-seen", setup->exclude_seen);
+    wm_put_int(section, "known-time", setup->known_time);
+    wm_put_int(section, "some-actors", setup->some_actors);
+    wm_put_int(section, "probabilities", setup->probabilities);
+    wm_put_int(section, "top", setup->top);
+    wm_put_int(section, "shard", setup->shard);
+    wm_put_int(section, "shards", setup->shards);
+    wm_put_int(section, "candidates", setup->candidates);
+    wm_put_int(section, "trained", setup->trained);
 }
 
-bool wm_get_protocol(wm_section *section, wm_protocol *protocol, GError **error) {
-    protocol->name = wm_get_text(section, "name");
-    protocol->model = wm_get_text(section, "model");
-    protocol->recipe = wm_get_text(section, "recipe");
-    protocol->seed = (int32_t)wm_get_int(section, "seed", -1, INT32_MAX);
-    protocol->task = wm_get_int(section, "task", WM_LINK, WM_SET);
-    protocol->domain = wm_get_int(section, "domain", WM_CHECKINS, WM_CASCADES);
-    protocol->split = wm_get_int(section, "split", WM_TRAIN, WM_TEST);
-    protocol->kind = wm_get_int(section, "queries", WM_EACH, WM_FUTURE);
-    protocol->exclude_seen = wm_get_int(section, "exclude-seen", 0, 1);
-    protocol->known_time = wm_get_int(section, "known-time", 0, 1);
-    protocol->some_actors = wm_get_int(section, "some-actors", 0, 1);
-    protocol->probabilities = wm_get_int(section, "probabilities", 0, 1);
-    protocol->top = (int32_t)wm_get_int(section, "top", 1, INT32_MAX);
-    protocol->shards = (int32_t)wm_get_int(section, "shards", 1, WM_MOST_SHARDS);
-    protocol->shard = (int32_t)wm_get_int(section, "shard", 1, protocol->shards);
-    protocol->candidates = (int32_t)wm_get_int(section, "candidates", 1, INT32_MAX);
-    protocol->trained = (int32_t)wm_get_int(section, "trained", 0, INT32_MAX);
+bool wm_get_setup(wm_section *section, wm_setup *setup, GError **error) {
+    setup->name = wm_get_text(section, "name");
+    setup->model = wm_get_text(section, "model");
+    setup->recipe = wm_get_text(section, "recipe");
+    setup->seed = (int32_t)wm_get_int(section, "seed", -1, INT32_MAX);
+    setup->task = wm_get_int(section, "task", WM_LINK, WM_SET);
+    setup->domain = wm_get_int(section, "domain", WM_CHECKINS, WM_CASCADES);
+    setup->split = wm_get_int(section, "split", WM_TRAIN, WM_TEST);
+    setup->kind = wm_get_int(section, "queries", WM_EACH, WM_FUTURE);
+    setup->exclude_seen = wm_get_int(section, "exclude-seen", 0, 1);
+    setup->known_time = wm_get_int(section, "known-time", 0, 1);
+    setup->some_actors = wm_get_int(section, "some-actors", 0, 1);
+    setup->probabilities = wm_get_int(section, "probabilities", 0, 1);
+    setup->top = (int32_t)wm_get_int(section, "top", 1, INT32_MAX);
+    setup->shards = (int32_t)wm_get_int(section, "shards", 1, WM_MOST_SHARDS);
+    setup->shard = (int32_t)wm_get_int(section, "shard", 1, setup->shards);
+    setup->candidates = (int32_t)wm_get_int(section, "candidates", 1, INT32_MAX);
+    setup->trained = (int32_t)wm_get_int(section, "trained", 0, INT32_MAX);
     return wm_section_check(section, error);
 }
 
-const char *wm_protocol_split(const wm_protocol *protocol) {
-    return protocol->split == WM_TRAIN ? "all" : wm_split_name(protocol->split);
+const char *wm_setup_split(const wm_setup *setup) {
+    return setup->split == WM_TRAIN ? "all" : wm_split_name(setup->split);
 }
 
-const char *wm_protocol_queries(const wm_protocol *protocol) {
+const char *wm_setup_queries(const wm_setup *setup) {
     static const char *const NAMES[] = {"each", "last", "first", "future"};
-    if (protocol->task == WM_NEXT)
-        return NAMES[protocol->kind];
-    return protocol->task == WM_LINK ? "trips" : "users";
+    if (setup->task == WM_NEXT)
+        return NAMES[setup->kind];
+    return setup->task == WM_LINK ? "trips" : "users";
 }
 
-const char *wm_protocol_actor(const wm_protocol *protocol) {
-    return protocol->domain == WM_CASCADES ? "cascade" : "user";
+const char *wm_setup_actor(const wm_setup *setup) {
+    return setup->domain == WM_CASCADES ? "cascade" : "user";
 }
 
-const char *wm_protocol_class(const wm_protocol *protocol) {
-    return protocol->task == WM_LINK || protocol->domain == WM_CASCADES ? "user" : "venue";
+const char *wm_setup_class(const wm_setup *setup) {
+    return setup->task == WM_LINK || setup->domain == WM_CASCADES ? "user" : "venue";
 }
 
 void wm_put_ranking_names(wm_section *section, const wm_ranking_names *names) {
@@ -65,11 +65,11 @@ void wm_put_ranking_names(wm_section *section, const wm_ranking_names *names) {
     wm_put_names(section, "classes", names->classes);
 }
 
-bool wm_get_ranking_names(wm_section *section, const wm_protocol *protocol, wm_ranking_names *names,
+bool wm_get_ranking_names(wm_section *section, const wm_setup *setup, wm_ranking_names *names,
                           GError **error) {
     names->actors = wm_get_strings(section, "actors");
     names->classes = wm_get_strings(section, "classes");
-    if (names->classes.count < protocol->candidates)
+    if (names->classes.count < setup->candidates)
         wm_section_reject(section, "classes", "lacks some of the candidates");
     return wm_section_check(section, error);
 }

@@ -1,4 +1,4 @@
-/* The ranking section: a page that states the protocol, a page of names, then pages of queries.
+/* The ranking section: a page that states the setup, a page of names, then pages of queries.
  * formats/ranking.md specifies the fields. The views borrow from the section's current page. */
 #pragma once
 
@@ -15,6 +15,8 @@ typedef struct {
     wm_domain domain;
     wm_split split; /* WM_TRAIN: the whole of an unsplit dataset */
     wm_query_kind kind;
+    wm_protocol protocol;
+    double overlap; /* the share of the split's events that precede training events, or NaN */
     bool exclude_seen, known_time;
     bool some_actors;   /* the queries were narrowed by --user */
     bool probabilities; /* whether the scores are such */
@@ -22,26 +24,26 @@ typedef struct {
     int32_t shard, shards; /* from 1 */
     int32_t candidates;    /* the classes before this number may be ranked */
     int32_t trained;       /* events of the split that the model was trained on */
-} wm_protocol;
+} wm_setup;
 
-void wm_put_protocol(wm_section *section, const wm_protocol *protocol);
-bool wm_get_protocol(wm_section *section, wm_protocol *protocol, GError **error);
+void wm_put_setup(wm_section *section, const wm_setup *setup);
+bool wm_get_setup(wm_section *section, wm_setup *setup, GError **error);
 
 /* "valid", "test" or "all". */
-const char *wm_protocol_split(const wm_protocol *protocol);
+const char *wm_setup_split(const wm_setup *setup);
 /* "each", "last", "first" or "future"; for link "trips", and for set "users". */
-const char *wm_protocol_queries(const wm_protocol *protocol);
+const char *wm_setup_queries(const wm_setup *setup);
 
 /* In users' words: "user", "cascade" or "venue". */
-const char *wm_protocol_actor(const wm_protocol *protocol);
-const char *wm_protocol_class(const wm_protocol *protocol);
+const char *wm_setup_actor(const wm_setup *setup);
+const char *wm_setup_class(const wm_setup *setup);
 
 typedef struct {
     wm_names actors, classes;
 } wm_ranking_names;
 
 void wm_put_ranking_names(wm_section *section, const wm_ranking_names *names);
-bool wm_get_ranking_names(wm_section *section, const wm_protocol *protocol, wm_ranking_names *names,
+bool wm_get_ranking_names(wm_section *section, const wm_setup *setup, wm_ranking_names *names,
                           GError **error);
 
 enum { WM_REVISIT = 1, WM_BY_POPULARITY = 2, WM_NO_HOUR = 24 };

@@ -21,8 +21,8 @@ static bool have_same_users(const wm_section *a, const wm_section *b) {
     return same;
 }
 
-static bool is_shard_of(const wm_run *run, const wm_section *opening, const wm_protocol *p) {
-    const wm_protocol *q = &run->protocol;
+static bool is_shard_of(const wm_run *run, const wm_section *opening, const wm_setup *p) {
+    const wm_setup *q = &run->setup;
     return p->shards > 1 && p->shards == q->shards && g_str_equal(p->name, q->name) &&
            p->task == q->task && p->split == q->split && p->kind == q->kind &&
            p->exclude_seen == q->exclude_seen && p->top == q->top &&
@@ -37,36 +37,36 @@ static bool next_page(wm_reader *reader, wm_section *section, GError **error) {
     return wm_reader_page(reader, section, error);
 }
 
-/* Reads the protocol into `*opening`, which a new run takes over, and the names into `page`. */
+/* Reads the setup into `*opening`, which a new run takes over, and the names into `page`. */
 static wm_run *open_shard(const reading *r, wm_reader *reader, wm_section **opening,
                           wm_section *page, GError **error) {
-    wm_protocol protocol;
+    wm_setup setup;
     wm_ranking_names names;
-    if (!next_page(reader, *opening, error) || !wm_get_protocol(*opening, &protocol, error))
+    if (!next_page(reader, *opening, error) || !wm_get_setup(*opening, &setup, error))
         return NULL;
     g_strlcpy(page->digest, (*opening)->digest, sizeof page->digest);
-    if (!next_page(reader, page, error) || !wm_get_ranking_names(page, &protocol, &names, error))
+    if (!next_page(reader, page, error) || !wm_get_ranking_names(page, &setup, &names, error))
         return NULL;
     wm_run *run = NULL;
     for (size_t i = 0; i < r->runs->count && !run; i++)
-        if (is_shard_of(r->runs->at[i], *opening, &protocol))
+        if (is_shard_of(r->runs->at[i], *opening, &setup))
             run = r->runs->at[i];
     if (!run) {
-        run = wm_run_new(g_steal_pointer(opening), &protocol, &names, r->options);
+        run = wm_run_new(g_steal_pointer(opening), &setup, &names, r->options);
         wm_push(r->runs, run);
     }
-    if (run->has_shard[protocol.shard - 1]) {
-        wm_fail(error, "shard %d/%d of %s is in the input twice", protocol.shard, protocol.shards,
-                protocol.name);
+    if (run->has_shard[setup.shard - 1]) {
+        wm_fail(error, "shard %d/%d of %s is in the input twice", setup.shard, setup.shards,
+                setup.name);
         return NULL;
     }
-    run->has_shard[protocol.shard - 1] = true;
+    run->has_shard[setup.shard - 1] = true;
     return run;
 }
 
 /* The same whole ranking twice is one ranking. */
 static void drop_if_repeated(wm_runs *runs, wm_run *run) {
-    for (size_t i = 0; run->protocol.shards == 1 && i + 1 < runs->count; i++)
+    for (size_t i = 0; run->setup.shards == 1 && i + 1 < runs->count; i++)
         if (g_str_equal(runs->at[i]->digest, run->digest)) {
             wm_run_free(runs->at[--runs->count]);
             return;
@@ -103,21 +103,21 @@ static bool read_section(void *context, wm_reader *reader, wm_section **section,
 }
 
 static bool check_run(const wm_run *run, const wm_eval_options *options, GError **error) {
-    const wm_protocol *protocol = &run->protocol;
-    const bool *missing = memchr(run->has_shard, false, protocol->shards);
+    const wm_setup *setup = &run->setup;
+    const bool *missing = memchr(run->has_shard, false, setup->shards);
     if (missing)
         return wm_fail(error, "shard %d/%d of %s is missing", (int)(missing - run->has_shard) + 1,
-                       protocol->shards, protocol->name);
+                       setup->shards, setup->name);
     if (!run->queries)
         return wm_fail(error,
                        "no query of %s has a truth to score against; split the data, or read the "
                        "answers with rank --format tsv",
-                       protocol->name);
-    if (protocol->trained && !options->allow_training_data)
+                       setup->name);
+    if (setup->trained && !options->allow_training_data)
         return wm_fail(error,
                        "%s was trained on %d of the events that it is scored on, so its figures "
                        "would flatter it; --allow-training-data scores it anyway",
-                       protocol->name, protocol->trained);
+                       setup->name, setup->trained);
     return true;
 }
 

@@ -14,12 +14,12 @@ typedef struct {
 enum { FACTS = 12 };
 
 static void list_facts(const wm_system *system, fact facts[FACTS]) {
-    const wm_protocol *p = system->protocol;
+    const wm_setup *p = system->setup;
     const fact all[FACTS] = {{"name", system->name},
                              {"model", p->model},
                              {"task", wm_task_name(p->task)},
-                             {"split", wm_protocol_split(p)},
-                             {"query-kind", wm_protocol_queries(p)},
+                             {"split", wm_setup_split(p)},
+                             {"query-kind", wm_setup_queries(p)},
                              {"seen", p->exclude_seen ? "excluded" : "included"},
                              {"query-time", p->known_time ? "known" : "unknown"},
                              {"runs", .number = (double)system->runs.count},

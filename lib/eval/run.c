@@ -5,18 +5,18 @@ wm_sums wm_sums_new(int32_t rows, const wm_ints *cutoffs) {
     return (wm_sums){rows, width, wm_new(double, (size_t)rows *width)};
 }
 
-wm_run *wm_run_new(wm_section *opening, const wm_protocol *protocol, const wm_ranking_names *names,
+wm_run *wm_run_new(wm_section *opening, const wm_setup *setup, const wm_ranking_names *names,
                    const wm_eval_options *options) {
     wm_run *run = g_new(wm_run, 1);
     *run =
         (wm_run){opening,
-                 *protocol,
-                 .has_shard = wm_new(bool, protocol->shards),
+                 *setup,
+                 .has_shard = wm_new(bool, setup->shards),
                  .actor_count = names->actors.count,
                  .class_count = names->classes.count,
                  .clusters = wm_sums_new(MIN(names->actors.count, WM_CLUSTERS), &options->cutoffs),
                  .best_place = wm_new(int32_t, names->classes.count)};
-    if (protocol->task == WM_LINK)
+    if (setup->task == WM_LINK)
         run->confusion = wm_new(wm_confusion, run->class_count);
     for (int by = 0; by < WM_BREAKDOWNS; by++)
         if (options->by & 1U << by)
@@ -80,7 +80,7 @@ void wm_run_add(wm_run *run, const wm_ranking_page *page, const wm_eval_options 
         wm_measure(&options->cutoffs, rank, relevant, values + 1);
         add_values(run->clusters, page->actor[q] % WM_CLUSTERS, values);
         for (int by = 0; by < WM_BREAKDOWNS; by++) {
-            int32_t group = run->groups[by].at ? wm_group_of(by, &run->protocol, page, q) : -1;
+            int32_t group = run->groups[by].at ? wm_group_of(by, &run->setup, page, q) : -1;
             if (group >= 0)
                 add_values(run->groups[by], group, values);
         }

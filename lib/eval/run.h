@@ -29,8 +29,8 @@ static inline double *wm_sums_row(wm_sums sums, int32_t row) {
 }
 
 typedef struct {
-    wm_section *opening; /* the first shard's header and protocol */
-    wm_protocol protocol;
+    wm_section *opening; /* the first shard's header and setup */
+    wm_setup setup;
     char digest[WM_DIGEST_LENGTH + 1];
     bool *has_shard; /* [shards] */
     int32_t actor_count, class_count;
@@ -46,8 +46,8 @@ typedef struct {
     wm_calibration calibration;
 } wm_run;
 
-/* Takes over `opening`, which `protocol` borrows from. */
-wm_run *wm_run_new(wm_section *opening, const wm_protocol *protocol, const wm_ranking_names *names,
+/* Takes over `opening`, which `setup` borrows from. */
+wm_run *wm_run_new(wm_section *opening, const wm_setup *setup, const wm_ranking_names *names,
                    const wm_eval_options *options);
 void wm_run_free(wm_run *run);
 

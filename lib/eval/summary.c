@@ -17,7 +17,7 @@ static void add_usual_columns(const wm_comparison *c, wm_ints *columns) {
     static const char *const USUAL[][4] = {[WM_LINK] = {"acc@", "mrr", "macro-f1"},
                                            [WM_NEXT] = {"acc@", "mrr"},
                                            [WM_SET] = {"p@", "r@", "ndcg@"}};
-    for (const char *const *name = USUAL[c->first->protocol.task]; *name; name++) {
+    for (const char *const *name = USUAL[c->first->setup.task]; *name; name++) {
         add_column(columns, wm_comparison_key(c, *name));
         for (int key = 0; g_str_has_suffix(*name, "@") && key < c->metric_count; key++)
             if (g_str_has_prefix(key_name(c, key), *name))
@@ -41,19 +41,18 @@ bool wm_choose_columns(const wm_comparison *c, const char *names, wm_ints *colum
     return true;
 }
 
-void wm_write_protocol(const wm_comparison *c, wm_markup markup, FILE *file) {
-    const wm_protocol *p = &c->first->protocol;
+void wm_write_setup(const wm_comparison *c, wm_markup markup, FILE *file) {
+    const wm_setup *p = &c->first->setup;
     const char *seen = p->exclude_seen ? ", seen items excluded" : ", seen items included";
     wm_markup_say(file, markup, "task %s, split %s, %" PRId64 " queries (%s%s)%s",
-                  wm_task_name(p->task), wm_protocol_split(p), c->first->queries,
-                  wm_protocol_queries(p), p->some_actors ? ", chosen by --user" : "",
-                  p->task == WM_LINK ? "" : seen);
+                  wm_task_name(p->task), wm_setup_split(p), c->first->queries, wm_setup_queries(p),
+                  p->some_actors ? ", chosen by --user" : "", p->task == WM_LINK ? "" : seen);
 }
 
 void wm_write_systems(const wm_comparison *c, wm_markup markup, FILE *file) {
     for (size_t i = 0; i < c->systems.count; i++) {
         const wm_system *system = &c->systems.at[i];
-        const wm_protocol *p = system->protocol;
+        const wm_setup *p = system->setup;
         g_autoptr(GString) line = g_string_new(NULL);
         if (!g_str_equal(system->name, p->model))
             g_string_printf(line, "%s: ", system->name);
@@ -95,7 +94,7 @@ static bool is_best(const wm_comparison *c, const wm_system *system, int key) {
 }
 
 static void write_caption(const wm_comparison *c, wm_aspect aspect, wm_markup markup, FILE *file) {
-    const char *actor = wm_protocol_actor(&c->first->protocol);
+    const char *actor = wm_setup_actor(&c->first->setup);
     bool averaged = false;
     for (size_t i = 0; i < c->systems.count; i++)
         averaged |= c->systems.at[i].runs.count > 1;
@@ -185,7 +184,7 @@ bool wm_breakdown_sheet(const wm_comparison *c, wm_breakdown by, const wm_ints *
 
 void wm_write_summary(const wm_comparison *c, const wm_ints *columns, bool every_figure,
                       wm_markup markup, FILE *file) {
-    wm_write_protocol(c, markup, file);
+    wm_write_setup(c, markup, file);
     wm_write_systems(c, markup, file);
     if (every_figure && c->systems.count == 1)
         write_every_figure(c, markup, file);

@@ -21,7 +21,7 @@ bool wm_choose_columns(const wm_comparison *comparison, const char *names, wm_in
                        GError **error);
 
 /* The task, split, queries and exclusions. */
-void wm_write_protocol(const wm_comparison *comparison, wm_markup markup, FILE *file);
+void wm_write_setup(const wm_comparison *comparison, wm_markup markup, FILE *file);
 
 /* Each system's model and runs, and what it could not answer. */
 void wm_write_systems(const wm_comparison *comparison, wm_markup markup, FILE *file);

@@ -140,10 +140,10 @@ static bool fail_spooling(GError **error) {
 }
 
 static bool pass_ranking(passage *p, GString *text, GError **error) {
-    wm_protocol protocol;
-    if (!turn_page(p, error) || !wm_get_protocol(p->section, &protocol, error))
+    wm_setup setup;
+    if (!turn_page(p, error) || !wm_get_setup(p->section, &setup, error))
         return false;
-    append_visible(text, protocol.name);
+    append_visible(text, setup.name);
     wm_contents *contents = p->contents;
     wm_listing listing = {0};
     if (contents->spool_answers && !contents->answers) {
@@ -151,7 +151,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
         if (!contents->answers)
             return fail_spooling(error);
         listing = wm_export_answers_start((wm_listing_target){contents->answers, contents->format},
-                                          &protocol);
+                                          &setup);
     }
 
     /* The names must outlast their page. */
@@ -161,7 +161,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
     held->fields = p->section->fields;
     memset(&p->section->fields, 0, sizeof p->section->fields);
     wm_ranking_names names;
-    if (!wm_get_ranking_names(held, &protocol, &names, error))
+    if (!wm_get_ranking_names(held, &setup, &names, error))
         return false;
 
     int64_t queries = 0;
@@ -175,10 +175,10 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
         if (listing.file)
             wm_export_answers(&listing, &names, &page);
     }
-    g_string_append_printf(
-        text, " for %s on %s: %" G_GINT64_FORMAT " queries (%s), top %d, shard %d/%d",
-        wm_task_name(protocol.task), wm_protocol_split(&protocol), queries,
-        wm_protocol_queries(&protocol), protocol.top, protocol.shard, protocol.shards);
+    g_string_append_printf(text,
+                           " for %s on %s: %" G_GINT64_FORMAT " queries (%s), top %d, shard %d/%d",
+                           wm_task_name(setup.task), wm_setup_split(&setup), queries,
+                           wm_setup_queries(&setup), setup.top, setup.shard, setup.shards);
     return !listing.file || !(fflush(listing.file) || ferror(listing.file)) || fail_spooling(error);
 }
 

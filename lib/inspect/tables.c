@@ -183,9 +183,9 @@ bool wm_export_field(wm_listing_target to, wm_section *section, const wm_field *
     return true;
 }
 
-wm_listing wm_export_answers_start(wm_listing_target to, const wm_protocol *protocol) {
-    return START(to, 0, "query", protocol->task == WM_LINK ? "owner" : wm_protocol_actor(protocol),
-                 "rank", wm_protocol_class(protocol), "score", "truth");
+wm_listing wm_export_answers_start(wm_listing_target to, const wm_setup *setup) {
+    return START(to, 0, "query", setup->task == WM_LINK ? "owner" : wm_setup_actor(setup), "rank",
+                 wm_setup_class(setup), "score", "truth");
 }
 
 static void answer_cells(wm_listing *listing, const char *query, const char *actor, int32_t rank,

@@ -30,6 +30,6 @@ bool wm_export_field(wm_listing_target to, wm_section *section, const wm_field *
                      GError **error);
 
 /* A row for each answer of each query, and for each truth that is not among them. */
-wm_listing wm_export_answers_start(wm_listing_target to, const wm_protocol *protocol);
+wm_listing wm_export_answers_start(wm_listing_target to, const wm_setup *setup);
 void wm_export_answers(wm_listing *listing, const wm_ranking_names *names,
                        const wm_ranking_page *page);

@@ -1,8 +1,8 @@
 /* The part of a model section that every model shares. */
 #include "model/model.h"
 
+#include "answer/popularity.h"
 #include "model/fingerprints.h"
-#include "model/popularity.h"
 
 int32_t wm_model_trained_on(const wm_model *model, const wm_dataset *data, wm_split split) {
     int32_t count, shared = 0;

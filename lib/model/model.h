@@ -1,13 +1,12 @@
 /* The interface behind which every model stands, and the model section that all of them share. */
 #pragma once
 
+#include "answer/request.h"
 #include "base/options.h"
 #include "graph/embedding.h"
 #include "graph/graph.h"
 #include "kernel/device.h"
-#include "model/request.h"
-
-typedef struct wm_fits wm_fits; /* see model/fit.h */
+#include "train/checkpoint.h"
 
 typedef struct wm_model_type wm_model_type;
 

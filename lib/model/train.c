@@ -1,7 +1,7 @@
 #include "model/train.h"
 
 #include "base/progress.h"
-#include "model/checkpoint.h"
+#include "train/checkpoint.h"
 
 static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GError **error) {
     if (!(plan->type->tasks[data->domain] & 1U << plan->task))

@@ -2,7 +2,7 @@
  * Any error is a fine outcome; only a crash, a leak or a hang is not. */
 #include "base/threads.h"
 #include "inspect/export.h"
-#include "model/rank/rank.h"
+#include "rank/rank.h"
 
 static wm_output *nowhere;
 

@@ -1,9 +1,9 @@
 /* Tallies, tables and short lists, against brute force. */
 #include "support/testing.h"
 
+#include "answer/shortlist.h"
+#include "answer/top_rows.h"
 #include "base/random.h"
-#include "model/counts/shortlist.h"
-#include "model/counts/table.h"
 
 enum { CLASSES = 300, KNOWN = 280, TOP = 40 };
 

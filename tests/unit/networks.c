@@ -1,6 +1,6 @@
 /* The gradient of each whole network, against finite differences. */
 #include "graph/edges.h"
-#include "model/network.h"
+#include "model/papers/network.h"
 #include "support/datasets.h"
 #include "support/gradients.h"
 #include "support/testing.h"

@@ -1,9 +1,9 @@
 /* Posing queries, answering by popularity, and placing truths, against plain references. */
+#include "answer/popularity.h"
 #include "base/random.h"
-#include "model/popularity.h"
-#include "model/rank/job.h"
-#include "model/validation.h"
+#include "rank/job.h"
 #include "support/testing.h"
+#include "train/validation.h"
 
 enum { ACTORS = 3, LENGTH = 100, EVENTS = ACTORS * LENGTH, ITEMS = 60, KNOWN = 50, TOP = 7 };
 
@@ -136,8 +136,7 @@ TEST(validation_answers_by_popularity_what_a_model_cannot) {
         sum += w.split[e] == WM_VALID ? 1.0 / rank : 0;
         queries += w.split[e] == WM_VALID;
     }
-    g_autoptr(wm_validation) validation =
-        wm_validation_new(&(wm_training){.task = WM_NEXT, .data = &w.data});
+    g_autoptr(wm_validation) validation = wm_validation_new(&w.data, WM_NEXT, false);
     assert_true(fabs(wm_validation_mrr(validation, know_nothing, NULL) - sum / queries) < 1e-12);
 }
 
@@ -161,8 +160,7 @@ TEST(validation_of_one_long_cascade_is_bounded) {
                              .sequence = zeros,
                              .split = split,
                              .sequences = {1, start, numbers}};
-    g_autoptr(wm_validation) validation =
-        wm_validation_new(&(wm_training){.task = WM_NEXT, .data = &data});
+    g_autoptr(wm_validation) validation = wm_validation_new(&data, WM_NEXT, false);
     const wm_request *request = wm_validation_request(validation);
     assert_in_range(request->count, 100, WM_MOST_VALIDATION_QUERIES);
     assert_in_range(request->flipped.start[request->count], 1, 20000000);

@@ -130,7 +130,7 @@ static void *extend(void *column_pointer, size_t size, bool present, const batch
 #define EXTEND(column, present) extend(&(column), sizeof *(column), present, events)
 
 static void collect_names(const batch *events) {
-    wm_log *log = events->loading->log;
+    wm_events *log = events->loading->log;
     int32_t **columns[] = {&log->actor, &log->item, &log->trip, &log->parent, &log->category};
     wm_vocabulary *vocabularies[] = {&log->actors, &log->items, &log->trips, &log->items,
                                      &log->categories};
@@ -143,7 +143,7 @@ static void collect_names(const batch *events) {
 
 /* Each line's cascade is named by its number. */
 static void name_cascades(const batch *events) {
-    wm_log *log = events->loading->log;
+    wm_events *log = events->loading->log;
     int32_t *actor = log->actor ? log->actor + log->count : EXTEND(log->actor, true);
     for (size_t i = 0; i < events->cascade_lengths.count; i++) {
         char text[24];
@@ -155,7 +155,7 @@ static void name_cascades(const batch *events) {
 }
 
 static void collect_times(const batch *events, const wm_table *table) {
-    wm_log *log = events->loading->log;
+    wm_events *log = events->loading->log;
     wm_clock *clock = &events->loading->clock;
     double *time = EXTEND(log->time, true);
     int16_t *offset = EXTEND(log->offset, true), *own_offset = EXTEND(clock->own_offset, true);
@@ -182,7 +182,7 @@ static void collect_times(const batch *events, const wm_table *table) {
 static bool collect_batch(void *context, const wm_table *table, GError **error) {
     const batch *events = context;
     const int *at = events->loading->columns.at;
-    wm_log *log = events->loading->log;
+    wm_events *log = events->loading->log;
     size_t count = events->values.count;
     if (!count)
         return true;

@@ -7,7 +7,7 @@
 /* What the batches of all tables share. */
 typedef struct {
     const wm_plan *plan;
-    wm_log *log;
+    wm_events *log;
     wm_clock clock;
     wm_columns columns; /* of the table being read */
     int split;          /* of the table being read, or -1 */

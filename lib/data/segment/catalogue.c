@@ -7,7 +7,7 @@
 static const uint64_t UNKNOWN = WM_NOWHERE;
 
 /* Category -1 widens to UNKNOWN. */
-static inline uint64_t value_of(const wm_log *log, bool of_category, int32_t event) {
+static inline uint64_t value_of(const wm_events *log, bool of_category, int32_t event) {
     return of_category ? (uint64_t)(int64_t)log->category[event] : log->position[event];
 }
 
@@ -25,7 +25,7 @@ static uint64_t commonest(uint64_t *values, int32_t count) {
     return best;
 }
 
-static void settle_disputes(const wm_log *log, bool of_category, const bool *disputed,
+static void settle_disputes(const wm_events *log, bool of_category, const bool *disputed,
                             uint64_t *chosen) {
     g_autofree int32_t *item = wm_new(int32_t, log->count);
     for (int32_t e = 0; e < log->count; e++)
@@ -43,7 +43,7 @@ static void settle_disputes(const wm_log *log, bool of_category, const bool *dis
     }
 }
 
-static uint64_t *choose_values(const wm_log *log, bool of_category, int32_t *dispute_count) {
+static uint64_t *choose_values(const wm_events *log, bool of_category, int32_t *dispute_count) {
     size_t items = log->items.names.count;
     uint64_t *chosen = memset(wm_new(uint64_t, items), 0xff, items * sizeof *chosen);
     g_autofree bool *disputed = wm_new(bool, items);
@@ -64,7 +64,7 @@ static uint64_t *choose_values(const wm_log *log, bool of_category, int32_t *dis
     return chosen;
 }
 
-void wm_make_catalogue(wm_log *log) {
+void wm_make_catalogue(wm_events *log) {
     const void *columns[] = {log->position, log->category};
     uint64_t *values[2] = {0};
     int32_t disputes[2] = {0};

@@ -55,7 +55,7 @@ bool wm_clock_read_offset(wm_clock *clock, wm_cell cell, int16_t *offset) {
 }
 
 static void settle_event(const wm_clock *clock, wm_time_reading reading, GTimeZone *zone,
-                         wm_log *log, int32_t e) {
+                         wm_events *log, int32_t e) {
     bool is_date;
     double time = wm_time_settle(log->time[e], clock->form[e], reading, &is_date);
     int16_t own = clock->own_offset[e], local = log->offset[e];
@@ -85,7 +85,7 @@ static void note_guesses(const wm_clock *clock, const wm_plan *plan, wm_time_rea
                 clock->zoneless);
 }
 
-bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_log *log, GError **error) {
+bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_events *log, GError **error) {
     wm_time_reading reading;
     if (!wm_time_choose_reading(clock->example, &reading, error))
         return false;

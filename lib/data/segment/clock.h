@@ -1,7 +1,7 @@
 /* From times as written to instants and local offsets, once every table has been read. */
 #pragma once
 
-#include "data/segment/log.h"
+#include "data/segment/events.h"
 #include "data/segment/plan.h"
 
 /* Until then, a log's offset column may also hold these: an empty cell, since no zone is one minute
@@ -27,7 +27,7 @@ bool wm_clock_read_offset(wm_clock *clock, wm_cell cell, int16_t *offset);
 void wm_clock_start_table(wm_clock *clock, const wm_plan *plan, const char *heading,
                           bool has_offsets);
 
-bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_log *log, GError **error);
+bool wm_clock_settle(const wm_clock *clock, const wm_plan *plan, wm_events *log, GError **error);
 
 void wm_clock_clear(wm_clock *clock);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_clock, wm_clock_clear)

@@ -22,7 +22,7 @@ static int32_t add_cell(wm_position centre, wm_vocabulary *items) {
     return wm_vocabulary_add_text(items, text);
 }
 
-static void make_cells_items(wm_log *log) {
+static void make_cells_items(wm_events *log) {
     g_autofree wm_position *centres = wm_copy(log->position, log->count, sizeof *centres);
     g_autofree int32_t *events = wm_new(int32_t, log->count);
     for (int32_t e = 0; e < log->count; e++)
@@ -37,7 +37,7 @@ static void make_cells_items(wm_log *log) {
                                    : add_cell(centres[i], &log->items);
 }
 
-bool wm_use_grid(double metres, wm_log *log, GError **error) {
+bool wm_use_grid(double metres, wm_events *log, GError **error) {
     g_autofree bool *dropped = wm_new(bool, log->count);
     int32_t kept = 0;
     for (int32_t e = 0; e < log->count; e++) {
@@ -48,7 +48,7 @@ bool wm_use_grid(double metres, wm_log *log, GError **error) {
     if (!kept)
         return wm_fail(error, "--grid leaves no events, since none has coordinates");
     if (kept < log->count)
-        wm_note("--grid dropped events with no coordinates: %d", wm_log_drop(log, dropped));
+        wm_note("--grid dropped events with no coordinates: %d", wm_events_drop(log, dropped));
 #pragma omp parallel for if (log->count > WM_MANY)
     for (int32_t e = 0; e < log->count; e++)
         log->position[e] = cell_centre(log->position[e], metres);
@@ -57,11 +57,11 @@ bool wm_use_grid(double metres, wm_log *log, GError **error) {
     return true;
 }
 
-void wm_round_times(double seconds, wm_log *log) {
+void wm_round_times(double seconds, wm_events *log) {
     for (int32_t e = 0; e < log->count; e++) {
         double shift = 60.0 * log->offset[e];
         log->time[e] = seconds * floor((log->time[e] + shift) / seconds) - shift;
     }
     /* A change of offset can take a later event to an earlier time. */
-    wm_log_sort_events(log);
+    wm_events_sort_events(log);
 }

@@ -8,24 +8,24 @@
 
 typedef struct {
     const char *name;
-    void (*mark)(const wm_plan *plan, wm_log *log, int32_t threshold, bool *dropped);
+    void (*mark)(const wm_plan *plan, wm_events *log, int32_t threshold, bool *dropped);
     int32_t threshold; /* 0 if the filter is off */
     int32_t dropped;
 } filter;
 
 /* An item's later events within a run: a whole cascade, or one user's check-ins at one time. */
-static void mark_repeats(G_GNUC_UNUSED const wm_plan *plan, wm_log *log,
+static void mark_repeats(G_GNUC_UNUSED const wm_plan *plan, wm_events *log,
                          G_GNUC_UNUSED int32_t threshold, bool *dropped) {
     g_autofree int32_t *seen_in = wm_new(int32_t, log->items.names.count);
     bool by_time = log->domain == WM_CHECKINS && log->time;
     for (int32_t e = 0, run = 0; e < log->count; e++) {
-        run += wm_log_starts_actor(log, e) || (by_time && log->time[e] != log->time[e - 1]);
+        run += wm_events_starts_actor(log, e) || (by_time && log->time[e] != log->time[e - 1]);
         dropped[e] = seen_in[log->item[e]] == run;
         seen_in[log->item[e]] = run;
     }
 }
 
-static void mark_rare(const wm_log *log, const int32_t *key, int32_t keys, int32_t least,
+static void mark_rare(const wm_events *log, const int32_t *key, int32_t keys, int32_t least,
                       bool *dropped) {
     g_autofree int32_t *count = wm_new(int32_t, keys);
     for (int32_t e = 0; e < log->count; e++)
@@ -34,22 +34,23 @@ static void mark_rare(const wm_log *log, const int32_t *key, int32_t keys, int32
         dropped[e] = count[key[e]] < least;
 }
 
-static void mark_rare_users(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+static void mark_rare_users(G_GNUC_UNUSED const wm_plan *plan, wm_events *log, int32_t least,
                             bool *dropped) {
-    mark_rare(log, wm_log_user(log), wm_log_users(log).count, least, dropped);
+    mark_rare(log, wm_events_user(log), wm_events_users(log).count, least, dropped);
 }
 
-static void mark_rare_items(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+static void mark_rare_items(G_GNUC_UNUSED const wm_plan *plan, wm_events *log, int32_t least,
                             bool *dropped) {
     mark_rare(log, log->item, log->items.names.count, least, dropped);
 }
 
-static void mark_short_sequences(const wm_plan *plan, wm_log *log, int32_t least, bool *dropped) {
-    wm_cut_log(plan, log);
+static void mark_short_sequences(const wm_plan *plan, wm_events *log, int32_t least,
+                                 bool *dropped) {
+    wm_cut_events(plan, log);
     mark_rare(log, log->sequence, log->sequence_count, least, dropped);
 }
 
-static void mark_narrow_users(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, int32_t least,
+static void mark_narrow_users(G_GNUC_UNUSED const wm_plan *plan, wm_events *log, int32_t least,
                               bool *dropped) {
     g_autofree int32_t *distinct = wm_new(int32_t, log->actors.names.count);
     g_autofree int32_t *visitor =
@@ -63,9 +64,9 @@ static void mark_narrow_users(G_GNUC_UNUSED const wm_plan *plan, wm_log *log, in
 }
 
 /* By a hash of the name, so that a larger sample holds a smaller one. */
-static void mark_unsampled(const wm_plan *plan, wm_log *log, int32_t wanted, bool *dropped) {
-    wm_names names = wm_log_users(log);
-    const int32_t *user = wm_log_user(log);
+static void mark_unsampled(const wm_plan *plan, wm_events *log, int32_t wanted, bool *dropped) {
+    wm_names names = wm_events_users(log);
+    const int32_t *user = wm_events_user(log);
     g_autofree bool *left_out = wm_new(bool, names.count);
     g_autofree uint64_t *lot = wm_new(uint64_t, names.count);
     g_autofree int32_t *drawn = wm_new(int32_t, names.count);
@@ -84,16 +85,16 @@ static void mark_unsampled(const wm_plan *plan, wm_log *log, int32_t wanted, boo
         dropped[e] = left_out[user[e]];
 }
 
-static bool apply(filter *rule, const wm_plan *plan, wm_log *log, GError **error) {
+static bool apply(filter *rule, const wm_plan *plan, wm_events *log, GError **error) {
     if (!rule->threshold)
         return true;
     g_autofree bool *dropped = wm_new(bool, log->count);
     rule->mark(plan, log, rule->threshold, dropped);
-    rule->dropped += wm_log_drop(log, dropped);
+    rule->dropped += wm_events_drop(log, dropped);
     return log->count || wm_fail(error, "%s %d leaves no events", rule->name, rule->threshold);
 }
 
-static bool apply_until_stable(filter *rules, int count, const wm_plan *plan, wm_log *log,
+static bool apply_until_stable(filter *rules, int count, const wm_plan *plan, wm_events *log,
                                GError **error) {
     for (int32_t before = -1; before != log->count;) {
         before = log->count;
@@ -104,7 +105,7 @@ static bool apply_until_stable(filter *rules, int count, const wm_plan *plan, wm
     return true;
 }
 
-bool wm_filter_log(const wm_plan *plan, wm_log *log, GError **error) {
+bool wm_filter_events(const wm_plan *plan, wm_events *log, GError **error) {
     const wm_segment_options *options = plan->options;
     bool cascades = log->domain == WM_CASCADES;
     enum { REPEATS, FIRST_MINIMUM, MINIMUMS = 4, SAMPLE = FIRST_MINIMUM + MINIMUMS };

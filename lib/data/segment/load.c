@@ -50,7 +50,7 @@ static bool check_options_apply(const wm_segment_options *options, const wm_colu
 
 static bool load_table(wm_loading *loading, const char *path, bool is_first, GError **error) {
     const wm_plan *plan = loading->plan;
-    wm_log *log = loading->log;
+    wm_events *log = loading->log;
     wm_columns columns = {.blank_user = -1};
     bool in_lines = plan->options->layout == WM_CASCADE_LINES;
     g_autoptr(wm_table) table =
@@ -93,7 +93,7 @@ static bool load_tables(wm_loading *loading, const char *const *paths, GError **
     return loading->log->count || wm_fail(error, "the input has no rows of data");
 }
 
-bool wm_load_log(const char *const *paths, const wm_plan *plan, wm_log *log, GError **error) {
+bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *log, GError **error) {
     wm_loading loading = {plan, log, .split = -1};
     bool loaded = load_tables(&loading, paths, error) &&
                   (!log->time || wm_clock_settle(&loading.clock, plan, log, error));

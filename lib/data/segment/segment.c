@@ -2,16 +2,16 @@
 #include "base/progress.h"
 #include "data/segment/stages.h"
 
-static bool gather_events(const char *const *paths, const wm_plan *plan, wm_log *log,
+static bool gather_events(const char *const *paths, const wm_plan *plan, wm_events *log,
                           GError **error) {
     const wm_segment_options *options = plan->options;
-    if (!wm_load_log(paths, plan, log, error) ||
+    if (!wm_load_events(paths, plan, log, error) ||
         (options->venues && !wm_join_venues(plan, log, error)) ||
         (options->grid && !wm_use_grid(options->grid, log, error)) ||
-        !wm_log_sort_names(log, error))
+        !wm_events_sort_names(log, error))
         return false;
     wm_make_catalogue(log);
-    wm_log_sort_events(log);
+    wm_events_sort_events(log);
     if (options->round_time)
         wm_round_times(options->round_time, log);
     return true;
@@ -25,9 +25,9 @@ static void record_duration(wm_section *section, const char *name, double second
 }
 
 /* Records the options in force, so a default gives the same bytes as the same value typed. */
-static void cut_and_split(const wm_plan *plan, wm_log *log, wm_section *section) {
+static void cut_and_split(const wm_plan *plan, wm_events *log, wm_section *section) {
     const wm_segment_options *options = plan->options;
-    int32_t forced = wm_cut_log(plan, log);
+    int32_t forced = wm_cut_events(plan, log);
     if (forced)
         wm_note("cuts made in trips where the split changes: %d", forced);
     if (log->has_trips && !log->trip)
@@ -46,7 +46,7 @@ static void cut_and_split(const wm_plan *plan, wm_log *log, wm_section *section)
     wm_settings_set(&section->options, "split-by", orders[wm_split_order_of(plan, log)]);
 }
 
-static void put_items(const wm_log *log, wm_section *section) {
+static void put_items(const wm_events *log, wm_section *section) {
     int32_t count = log->items.names.count;
     wm_catalogue items = {log->items.names, .categories = log->categories.names};
     g_autofree double *lat = log->position ? wm_new(double, count) : NULL;
@@ -63,7 +63,7 @@ static void put_items(const wm_log *log, wm_section *section) {
     wm_put_catalogue(section, &items);
 }
 
-static void put_trip_names(const wm_log *log, wm_section *section) {
+static void put_trip_names(const wm_events *log, wm_section *section) {
     g_autofree const char **names = wm_new(const char *, log->sequence_count);
     for (int32_t e = 0; e < log->count; e++)
         names[log->sequence[e]] = log->trips.names.at[log->trip[e]];
@@ -71,7 +71,7 @@ static void put_trip_names(const wm_log *log, wm_section *section) {
 }
 
 /* Takes the log's columns. */
-static void put_log(wm_log *log, wm_section *section) {
+static void put_log(wm_events *log, wm_section *section) {
     wm_put_int(section, "cascades", log->domain == WM_CASCADES);
     wm_put_int(section, "is_split", log->split != NULL);
     wm_put_int(section, "has_trips", log->has_trips);
@@ -80,7 +80,7 @@ static void put_log(wm_log *log, wm_section *section) {
     put_items(log, section);
     if (log->trip)
         put_trip_names(log, section);
-    wm_put_owned(section, "actor_start", WM_I32, wm_log_actor_starts(log),
+    wm_put_owned(section, "actor_start", WM_I32, wm_events_actor_starts(log),
                  (size_t)log->actors.names.count + 1);
     wm_put_owned(section, "item", WM_I32, g_steal_pointer(&log->item), log->count);
     wm_put_owned(section, "sequence", WM_I32, g_steal_pointer(&log->sequence), log->count);
@@ -97,18 +97,18 @@ static void put_log(wm_log *log, wm_section *section) {
 bool wm_segment(const char *const *paths, const wm_segment_options *options, wm_section *section,
                 GError **error) {
     g_auto(wm_plan) plan = {0};
-    g_auto(wm_log) log = {0};
+    g_auto(wm_events) log = {0};
     g_auto(wm_sparse) links = {0};
     if (!wm_plan_make(options, *paths != NULL, &plan, error) ||
         !gather_events(paths, &plan, &log, error) || !wm_take_given_split(&plan, &log, error) ||
-        !wm_filter_log(&plan, &log, error))
+        !wm_filter_events(&plan, &log, error))
         return false;
-    wm_log_drop_unused_names(&log);
+    wm_events_drop_unused_names(&log);
     cut_and_split(&plan, &log, section);
     if ((options->friends || options->follows) &&
-        !wm_read_links(&plan, wm_log_users(&log), &links, error))
+        !wm_read_links(&plan, wm_events_users(&log), &links, error))
         return false;
-    wm_summarise_log(&log);
+    wm_summarise_events(&log);
     put_log(&log, section);
     if (links.start)
         wm_put_sparse(section, "links", links);

@@ -4,9 +4,9 @@
 #include "base/sort.h"
 #include "data/segment/stages.h"
 
-static bool check_whole_cascades(const wm_log *log, GError **error) {
+static bool check_whole_cascades(const wm_events *log, GError **error) {
     for (int32_t e = 1; e < log->count; e++)
-        if (!wm_log_starts_actor(log, e) && log->split[e] != log->split[e - 1]) {
+        if (!wm_events_starts_actor(log, e) && log->split[e] != log->split[e - 1]) {
             g_autofree char *name = wm_cell_show(wm_cell_of(log->actors.names.at[log->actor[e]]));
             return wm_fail(error,
                            "cascade %s is in both %s and %s; give each cascade one split, or cut "
@@ -16,7 +16,7 @@ static bool check_whole_cascades(const wm_log *log, GError **error) {
     return true;
 }
 
-bool wm_take_given_split(const wm_plan *plan, wm_log *log, GError **error) {
+bool wm_take_given_split(const wm_plan *plan, wm_events *log, GError **error) {
     if (!plan->options->split_at)
         return !log->split || log->domain != WM_CASCADES || check_whole_cascades(log, error);
     log->split = wm_new(uint8_t, log->count);
@@ -25,7 +25,7 @@ bool wm_take_given_split(const wm_plan *plan, wm_log *log, GError **error) {
     return true;
 }
 
-wm_split_order wm_split_order_of(const wm_plan *plan, const wm_log *log) {
+wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *log) {
     wm_split_order order = MAX(plan->options->split_by, WM_SPLIT_BY_USER);
     return order == WM_SPLIT_BY_USER && log->domain == WM_CASCADES ? WM_SPLIT_BY_TIME : order;
 }
@@ -42,14 +42,15 @@ static void deal(const double *shares, const int32_t *units, int32_t count, uint
         split[units[i]] = i >= count - test ? WM_TEST : WM_VALID;
 }
 
-static void sort_by_start(const wm_log *log, const int32_t *first, int32_t *units, int32_t count) {
+static void sort_by_start(const wm_events *log, const int32_t *first, int32_t *units,
+                          int32_t count) {
     g_autofree uint64_t *start = wm_new(uint64_t, count);
     for (int32_t u = 0; u < count; u++)
         start[u] = log->time ? wm_key_of_real(log->time[first[u]]) : (uint64_t)log->row[first[u]];
     wm_sort_keys(start, units, count);
 }
 
-void wm_split_by_shares(const wm_plan *plan, wm_log *log) {
+void wm_split_by_shares(const wm_plan *plan, wm_events *log) {
     wm_split_order order = wm_split_order_of(plan, log);
     bool by_event = log->domain == WM_CHECKINS && !log->has_trips;
     bool within_users = log->domain == WM_CHECKINS && order != WM_SPLIT_BY_TIME;

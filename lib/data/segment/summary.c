@@ -6,7 +6,7 @@ typedef struct {
     double earliest, latest;
 } part;
 
-static void measure(const wm_log *log, part parts[3]) {
+static void measure(const wm_events *log, part parts[3]) {
     for (int split = WM_TRAIN; split <= WM_TEST; split++)
         parts[split] = (part){0, 0, INFINITY, -INFINITY};
     g_autofree uint8_t *seen_in = wm_new(uint8_t, log->sequence_count); /* a bit a split */
@@ -23,7 +23,7 @@ static void measure(const wm_log *log, part parts[3]) {
     }
 }
 
-static void note_part(const wm_log *log, const char *name, const part *own) {
+static void note_part(const wm_events *log, const char *name, const part *own) {
     char earliest[WM_TIME_TEXT], latest[WM_TIME_TEXT];
     g_autofree char *span =
         log->time ? g_strdup_printf(", %s to %s", wm_time_print(own->earliest, earliest),
@@ -36,7 +36,7 @@ static void note_part(const wm_log *log, const char *name, const part *own) {
             span ?: "");
 }
 
-static void note_overlap(const wm_log *log, const part parts[3]) {
+static void note_overlap(const wm_events *log, const part parts[3]) {
     double training_ends = parts[WM_TRAIN].latest;
     int32_t early = 0;
     WM_SHARED_FOR (e, log->count, reduction(+ : early))
@@ -48,7 +48,7 @@ static void note_overlap(const wm_log *log, const part parts[3]) {
                 100.0 * early / parts[WM_TEST].events);
 }
 
-static void note_catalogue(const wm_log *log) {
+static void note_catalogue(const wm_events *log) {
     int32_t unplaced = 0, unclassed = 0;
     for (int32_t i = 0; i < log->items.names.count; i++) {
         unplaced += log->position && log->position[i] == WM_NOWHERE;
@@ -60,7 +60,7 @@ static void note_catalogue(const wm_log *log) {
         wm_note("venues with no category: %d", unclassed);
 }
 
-void wm_summarise_log(const wm_log *log) {
+void wm_summarise_events(const wm_events *log) {
     static const char *const IF_EMPTY[] = {
         "the split leaves no training data, so seqtrain will have nothing to learn from",
         "the split leaves no validation data; seqtrain will hold out some of the training data",

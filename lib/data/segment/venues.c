@@ -5,7 +5,7 @@
 
 typedef struct {
     wm_columns columns;
-    wm_log *log;
+    wm_events *log;
     int32_t visited;       /* the log's own venues have numbers below this */
     wm_position *position; /* [visited] */
     int32_t *category;     /* [visited] */
@@ -41,7 +41,7 @@ static void *all_unknown(size_t count, size_t size) {
     return memset(wm_alloc(count, size), 0xff, count * size);
 }
 
-static void describe_events(const joining *join, wm_log *log) {
+static void describe_events(const joining *join, wm_events *log) {
     log->position = log->position ?: all_unknown(log->count, sizeof *log->position);
     log->category = log->category ?: all_unknown(log->count, sizeof *log->category);
     for (int32_t e = 0; e < log->count; e++) {
@@ -52,7 +52,7 @@ static void describe_events(const joining *join, wm_log *log) {
     }
 }
 
-bool wm_join_venues(const wm_plan *plan, wm_log *log, GError **error) {
+bool wm_join_venues(const wm_plan *plan, wm_events *log, GError **error) {
     int32_t visited = log->items.names.count;
     g_autofree wm_position *position = all_unknown(visited, sizeof *position);
     g_autofree int32_t *category = all_unknown(visited, sizeof *category);

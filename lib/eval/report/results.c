@@ -94,7 +94,7 @@ static void write_accuracy_curves(const wm_report *report, wm_page *page) {
 void wm_report_comparison(const wm_report *report, wm_page *page) {
     const wm_comparison *c = report->comparison;
     fputs("<section id=\"comparison\"><h2>Comparison</h2>\n", page->file);
-    wm_write_protocol(c, WM_AS_HTML, page->file);
+    wm_write_setup(c, WM_AS_HTML, page->file);
     wm_markup_say(page->file, WM_AS_HTML, "Whiskers are 95%% intervals.");
     write_bars(report, page);
     for (wm_aspect aspect = WM_VALUES; aspect <= WM_DIFFERENCES; aspect++)

@@ -3,8 +3,9 @@
 #include "base/progress.h"
 #include "model/blend/explain.h"
 #include "model/blend/lessons.h"
-#include "model/fit.h"
-#include "model/validation.h"
+#include "model/model.h"
+#include "train/fit.h"
+#include "train/validation.h"
 
 enum { ROWS_AT_A_TIME = 1 << 18 };
 
@@ -120,7 +121,8 @@ static bool train(const wm_training *training, const void *given, wm_section *mo
     g_autofree int32_t *popularity = wm_popularity_counts(data, training->task);
     g_autoptr(blend) b = blend_new(model, data, training->task, o, popularity, data->actors.count);
     g_auto(wm_lists) lessons = wm_lessons(training, b->task, b->past, b->list_length, o->examples);
-    g_autoptr(wm_validation) validation = wm_validation_new(training);
+    g_autoptr(wm_validation) validation =
+        wm_validation_new(training->data, training->task, training->known_time);
     if (validation) {
         b->gatherer = wm_gatherer_new(b->task, b->past, b->list_length);
         wm_gather_lists(b->gatherer, wm_validation_request(validation), 0, &b->lists);

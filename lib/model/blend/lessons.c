@@ -1,9 +1,9 @@
 #include "model/blend/lessons.h"
 
+#include "answer/batch.h"
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/sort.h"
-#include "model/batch.h"
 
 enum {
     RUN = 64,         /* consecutive queries that are sampled together, as they share work */

@@ -3,10 +3,10 @@
  * training query never sees its own answer, and a later table's events are never counted twice. */
 #pragma once
 
+#include "answer/shortlist.h"
 #include "data/query.h"
 #include "graph/spatial.h"
 #include "model/blend/measures.h"
-#include "model/counts/shortlist.h"
 
 enum { WM_POPULAR_ITEMS = 256 };
 

@@ -5,8 +5,8 @@
  * situation, which is the same for all of a query's candidates. */
 #pragma once
 
+#include "answer/shortlist.h"
 #include "model/blend/past.h"
-#include "model/counts/shortlist.h"
 
 enum { WM_MOST_TALLIES = 6 };
 

@@ -1,6 +1,6 @@
 /* GTUL: a BiLSTM over a trip's venue vectors, which start as Deep Graph Infomax's, names its user.
  */
-#include "model/network.h"
+#include "model/papers/network.h"
 
 enum { LONGEST_TRIP = 1000 }; /* of a longer one, only the start is read */
 

@@ -3,7 +3,7 @@
  * data/query.h allows, less the items that the model does not know. */
 #pragma once
 
-#include "model/network.h"
+#include "model/papers/network.h"
 
 /* The events `first` to `end` - 1 of a history's index, with an output after each from `scored`. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* Whose trip is this? Naive Bayes proposes users, and each one's training events are then held
  * against the trip: by venue, place, hour and date. */
+#include "answer/top_rows.h"
 #include "base/sort.h"
 #include "model/blend/link/evidence.h"
 #include "model/blend/link/profiles.h"
-#include "model/counts/table.h"
 
 typedef wm_link_situation situation;
 typedef wm_link_evidence evidence;

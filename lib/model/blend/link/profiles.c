@@ -1,7 +1,7 @@
 #include "model/blend/link/profiles.h"
 
+#include "answer/top_rows.h"
 #include "base/sort.h"
-#include "model/counts/table.h"
 
 enum { HAUNTS = 128 };
 

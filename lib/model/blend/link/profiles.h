@@ -1,8 +1,8 @@
 /* Each user's training events, arranged so that holding them against a trip reads little memory. */
 #pragma once
 
+#include "model/baselines/bayes.h"
 #include "model/blend/past.h"
-#include "model/counts/bayes.h"
 
 /* Twelve parts of a working day, and twelve of any other. */
 enum { WM_WEEK_PARTS = 24 };

@@ -1,6 +1,6 @@
 #include "model/blend/set/peers.h"
 
-#include "model/counts/table.h"
+#include "answer/top_rows.h"
 
 enum {
     VISITORS_A_VENUE = 256,

@@ -1,7 +1,7 @@
 /* Which venues will a user like? Those of users with like tastes, those of friends, and those near
  * the user's own. */
+#include "answer/top_rows.h"
 #include "model/blend/set/peers.h"
-#include "model/counts/table.h"
 
 typedef wm_set_situation situation;
 typedef wm_set_evidence evidence;

@@ -1,7 +1,7 @@
 #include "model/blend/venue/crowd.h"
 
-#include "model/counts/cells.h"
-#include "model/counts/table.h"
+#include "answer/top_rows.h"
+#include "graph/cells.h"
 
 enum {
     EVENTS_HERE = 192, /* at the latest venue, around the query's time, that are read */

@@ -2,8 +2,8 @@
  * every count, and nobody counts in proportion to how often they check in at one venue. */
 #pragma once
 
+#include "answer/shortlist.h"
 #include "model/blend/venue/habits.h"
-#include "model/counts/shortlist.h"
 
 typedef struct wm_crowd wm_crowd;
 

@@ -2,8 +2,8 @@
  * asked about. A visit counts for less as it ages: by days, or without times by events. */
 #pragma once
 
+#include "base/tally.h"
 #include "model/blend/past.h"
-#include "model/counts/tally.h"
 
 /* Where a query stands. */
 typedef struct {

@@ -1,0 +1,121 @@
+#include "model/papers/network.h"
+
+#include "answer/popularity.h"
+#include "train/validation.h"
+
+/* Enough to repay each thread for reading the output layer. */
+enum { QUERIES_AT_ONCE = 1024 };
+
+const char *wm_network_name(wm_network *network, int index, const char *part) {
+    return wm_keep(&network->kept, g_strdup_printf("%d.%s", index + 1, part));
+}
+
+int32_t wm_network_size(wm_network *network, const char *name, int32_t in_training) {
+    if (network->training)
+        wm_put_int(network->section, name, in_training);
+    return (int32_t)wm_get_int(network->section, name, 1, 1 << 16);
+}
+
+void wm_network_close(void *self) {
+    wm_network *network = self;
+    wm_net_free(network->net);
+    wm_sampler_clear(&network->sampler);
+    wm_keeper_clear(&network->kept);
+    free(network);
+}
+
+static wm_network *build(wm_network base, GError **error) {
+    base.items = base.data->known_items;
+    base.classes = base.task == WM_LINK ? base.actors : base.items;
+    base.queries_at_once = QUERIES_AT_ONCE;
+    wm_network *network = wm_alloc(1, base.architecture->size);
+    *network = base;
+    if (base.architecture->build(network, error) && wm_section_check(base.section, error))
+        return network;
+    wm_network_close(network);
+    return NULL;
+}
+
+wm_network *wm_network_new(const wm_training *training, const void *options, wm_section *model,
+                           GError **error) {
+    const wm_dataset *data = training->data;
+    const wm_network_options *common = options;
+    int32_t *frequency = wm_popularity_counts(data, training->task);
+    wm_network base = {training->type->architecture,
+                       options,
+                       training,
+                       model,
+                       data,
+                       training->task,
+                       training->known_time,
+                       data->actors.count,
+                       .frequency = frequency,
+                       .net = wm_net_new(training->backend, training->seed)};
+    wm_keep(&base.kept, frequency);
+    wm_net_set_table_rate(base.net, common->table_rate);
+    wm_network *network = build(base, error);
+    if (network)
+        network->sampler = wm_sampler_new(frequency, network->classes, common->negatives);
+    return network;
+}
+
+void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
+                      GError **error) {
+    g_autofree char *prefix = g_strconcat(model->type->name, "/", NULL);
+    return build((wm_network){model->type->architecture, model->options, NULL, model->section, data,
+                              model->task, model->known_time, model->actors.count,
+                              .frequency = model->popularity,
+                              .net = wm_net_load(backend, model->section, prefix)},
+                 error);
+}
+
+void wm_network_answer(void *self, const wm_request *request) {
+    wm_network *network = self;
+    int32_t step = network->queries_at_once;
+    for (int32_t first = 0; first < request->count; first += step) {
+        wm_request part = wm_request_part(request, first, MIN(step, request->count - first));
+        wm_net_begin(network->net, false);
+        network->architecture->answer(network, &part);
+    }
+}
+
+typedef struct {
+    wm_network *network;
+    wm_validation *validation;
+} learning;
+
+static void batch_loss(void *self, const int32_t *batch, int32_t count) {
+    wm_network *network = ((learning *)self)->network;
+    network->architecture->loss(network, batch, count);
+}
+
+static double validate(void *self) {
+    learning *l = self;
+    return wm_validation_mrr(l->validation, wm_network_answer, l->network);
+}
+
+bool wm_network_train(const wm_training *training, const void *options, wm_section *model,
+                      GError **error) {
+    wm_network *network = wm_network_new(training, options, model, error);
+    if (!network)
+        return false;
+    const wm_network_options *common = options;
+    g_autoptr(wm_validation) validation =
+        wm_validation_new(training->data, training->task, training->known_time);
+    wm_learner learner = {training->type->name,
+                          network->net,
+                          common->fit,
+                          .examples = network->examples,
+                          .self = &(learning){network, validation},
+                          .loss = batch_loss,
+                          .validate = validation ? validate : NULL,
+                          .averages = !common->no_average};
+    bool trained = network->examples
+                       ? wm_fit(training->fits, &learner, model, error)
+                       : wm_fail(error,
+                                 "%s has nothing to learn from: no user or cascade has two "
+                                 "training events",
+                                 learner.name);
+    wm_network_close(network);
+    return trained;
+}
