@@ -7,8 +7,8 @@
 static const uint64_t UNKNOWN = WM_NOWHERE;
 
 /* Category -1 widens to UNKNOWN. */
-static inline uint64_t value_of(const wm_events *log, bool of_category, int32_t event) {
-    return of_category ? (uint64_t)(int64_t)log->category[event] : log->position[event];
+static inline uint64_t value_of(const wm_events *events, bool of_category, int32_t event) {
+    return of_category ? (uint64_t)(int64_t)events->category[event] : events->position[event];
 }
 
 static uint64_t commonest(uint64_t *values, int32_t count) {
@@ -25,32 +25,32 @@ static uint64_t commonest(uint64_t *values, int32_t count) {
     return best;
 }
 
-static void settle_disputes(const wm_events *log, bool of_category, const bool *disputed,
+static void settle_disputes(const wm_events *events, bool of_category, const bool *disputed,
                             uint64_t *chosen) {
-    g_autofree int32_t *item = wm_new(int32_t, log->count);
-    for (int32_t e = 0; e < log->count; e++)
-        item[e] = disputed[log->item[e]] ? log->item[e] : -1;
-    g_auto(wm_sparse) events =
-        wm_sparse_group(log->items.names.count, log->count, item, NULL, NULL);
-    for (int32_t i = 0; i < events.rows; i++) {
-        int32_t count = wm_sparse_length(events, i);
+    g_autofree int32_t *item = wm_new(int32_t, events->count);
+    for (int32_t e = 0; e < events->count; e++)
+        item[e] = disputed[events->item[e]] ? events->item[e] : -1;
+    g_auto(wm_sparse) visits =
+        wm_sparse_group(events->items.names.count, events->count, item, NULL, NULL);
+    for (int32_t i = 0; i < visits.rows; i++) {
+        int32_t count = wm_sparse_length(visits, i);
         if (!count)
             continue;
         g_autofree uint64_t *values = wm_new(uint64_t, count);
         for (int32_t k = 0; k < count; k++)
-            values[k] = value_of(log, of_category, wm_sparse_row(events, i)[k]);
+            values[k] = value_of(events, of_category, wm_sparse_row(visits, i)[k]);
         chosen[i] = commonest(values, count);
     }
 }
 
-static uint64_t *choose_values(const wm_events *log, bool of_category, int32_t *dispute_count) {
-    size_t items = log->items.names.count;
+static uint64_t *choose_values(const wm_events *events, bool of_category, int32_t *dispute_count) {
+    size_t items = events->items.names.count;
     uint64_t *chosen = memset(wm_new(uint64_t, items), 0xff, items * sizeof *chosen);
     g_autofree bool *disputed = wm_new(bool, items);
     int32_t disputes = 0;
-    for (int32_t e = 0; e < log->count; e++) {
-        uint64_t value = value_of(log, of_category, e);
-        int32_t item = log->item[e];
+    for (int32_t e = 0; e < events->count; e++) {
+        uint64_t value = value_of(events, of_category, e);
+        int32_t item = events->item[e];
         if (chosen[item] == UNKNOWN) {
             chosen[item] = value;
         } else if (value != chosen[item] && value != UNKNOWN && !disputed[item]) {
@@ -59,29 +59,30 @@ static uint64_t *choose_values(const wm_events *log, bool of_category, int32_t *
         }
     }
     if (disputes)
-        settle_disputes(log, of_category, disputed, chosen);
+        settle_disputes(events, of_category, disputed, chosen);
     *dispute_count = disputes;
     return chosen;
 }
 
-void wm_make_catalogue(wm_events *log) {
-    const void *columns[] = {log->position, log->category};
+void wm_make_catalogue(wm_events *events) {
+    const void *columns[] = {events->position, events->category};
     uint64_t *values[2] = {0};
     int32_t disputes[2] = {0};
-#pragma omp parallel for if (log->count > WM_MANY && log->position && log->category)
+#pragma omp parallel for if (events->count > WM_MANY && events->position && events->category)
     for (int of_category = 0; of_category < 2; of_category++)
         if (columns[of_category])
-            values[of_category] = choose_values(log, of_category, &disputes[of_category]);
+            values[of_category] = choose_values(events, of_category, &disputes[of_category]);
     for (int of_category = 0; of_category < 2; of_category++)
         if (disputes[of_category])
             wm_note("venues with several %s, given the commonest: %d",
                     of_category ? "categories" : "coordinates", disputes[of_category]);
-    free(log->position);
-    log->position = values[0];
+    free(events->position);
+    events->position = values[0];
     g_autofree uint64_t *chosen = values[1];
     if (chosen) {
-        log->category = wm_resize(log->category, log->items.names.count, sizeof *log->category);
-        for (int32_t i = 0; i < log->items.names.count; i++)
-            log->category[i] = (int32_t)chosen[i];
+        events->category =
+            wm_resize(events->category, events->items.names.count, sizeof *events->category);
+        for (int32_t i = 0; i < events->items.names.count; i++)
+            events->category[i] = (int32_t)chosen[i];
     }
 }

@@ -22,46 +22,46 @@ static int32_t add_cell(wm_position centre, wm_vocabulary *items) {
     return wm_vocabulary_add_text(items, text);
 }
 
-static void make_cells_items(wm_events *log) {
-    g_autofree wm_position *centres = wm_copy(log->position, log->count, sizeof *centres);
-    g_autofree int32_t *events = wm_new(int32_t, log->count);
-    for (int32_t e = 0; e < log->count; e++)
-        events[e] = e;
-    wm_sort_keys(centres, events, log->count);
-    free(log->item);
-    log->item = wm_new(int32_t, log->count);
-    wm_vocabulary_clear(&log->items);
-    for (int32_t i = 0; i < log->count; i++)
-        log->item[events[i]] = i && centres[i] == centres[i - 1]
-                                   ? log->item[events[i - 1]]
-                                   : add_cell(centres[i], &log->items);
+static void make_cells_items(wm_events *events) {
+    g_autofree wm_position *centres = wm_copy(events->position, events->count, sizeof *centres);
+    g_autofree int32_t *order = wm_new(int32_t, events->count);
+    for (int32_t e = 0; e < events->count; e++)
+        order[e] = e;
+    wm_sort_keys(centres, order, events->count);
+    free(events->item);
+    events->item = wm_new(int32_t, events->count);
+    wm_vocabulary_clear(&events->items);
+    for (int32_t i = 0; i < events->count; i++)
+        events->item[order[i]] = i && centres[i] == centres[i - 1]
+                                     ? events->item[order[i - 1]]
+                                     : add_cell(centres[i], &events->items);
 }
 
-bool wm_use_grid(double metres, wm_events *log, GError **error) {
-    g_autofree bool *dropped = wm_new(bool, log->count);
+bool wm_use_grid(double metres, wm_events *events, GError **error) {
+    g_autofree bool *dropped = wm_new(bool, events->count);
     int32_t kept = 0;
-    for (int32_t e = 0; e < log->count; e++) {
-        dropped[e] = !log->position || log->position[e] == WM_NOWHERE;
+    for (int32_t e = 0; e < events->count; e++) {
+        dropped[e] = !events->position || events->position[e] == WM_NOWHERE;
         if (!dropped[e])
-            log->position[kept++] = log->position[e];
+            events->position[kept++] = events->position[e];
     }
     if (!kept)
         return wm_fail(error, "--grid leaves no events, since none has coordinates");
-    if (kept < log->count)
-        wm_note("--grid dropped events with no coordinates: %d", wm_events_drop(log, dropped));
-#pragma omp parallel for if (log->count > WM_MANY)
-    for (int32_t e = 0; e < log->count; e++)
-        log->position[e] = cell_centre(log->position[e], metres);
-    make_cells_items(log);
-    g_clear_pointer(&log->category, free);
+    if (kept < events->count)
+        wm_note("--grid dropped events with no coordinates: %d", wm_events_drop(events, dropped));
+#pragma omp parallel for if (events->count > WM_MANY)
+    for (int32_t e = 0; e < events->count; e++)
+        events->position[e] = cell_centre(events->position[e], metres);
+    make_cells_items(events);
+    g_clear_pointer(&events->category, free);
     return true;
 }
 
-void wm_round_times(double seconds, wm_events *log) {
-    for (int32_t e = 0; e < log->count; e++) {
-        double shift = 60.0 * log->offset[e];
-        log->time[e] = seconds * floor((log->time[e] + shift) / seconds) - shift;
+void wm_round_times(double seconds, wm_events *events) {
+    for (int32_t e = 0; e < events->count; e++) {
+        double shift = 60.0 * events->offset[e];
+        events->time[e] = seconds * floor((events->time[e] + shift) / seconds) - shift;
     }
     /* A change of offset can take a later event to an earlier time. */
-    wm_events_sort_events(log);
+    wm_events_sort(events);
 }

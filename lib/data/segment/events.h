@@ -45,33 +45,33 @@ typedef struct {
 } wm_events;
 
 /* Returns how many were dropped. */
-int32_t wm_events_drop(wm_events *log, const bool *dropped);
+int32_t wm_events_drop(wm_events *events, const bool *dropped);
 
 /* Numbers every vocabulary in name order. */
-bool wm_events_sort_names(wm_events *log, GError **error);
+bool wm_events_sort_names(wm_events *events, GError **error);
 
 /* Orders the events by actor and time, and otherwise leaves them as they were. */
-void wm_events_sort_events(wm_events *log);
+void wm_events_sort(wm_events *events);
 
 /* Forgets the actors, items and categories that no event has. */
-void wm_events_drop_unused_names(wm_events *log);
+void wm_events_drop_unused_names(wm_events *events);
 
 /* Each event's user, and their names: the actors of check-ins, and the items of cascades. */
-static inline const int32_t *wm_events_user(const wm_events *log) {
-    return log->domain == WM_CASCADES ? log->item : log->actor;
+static inline const int32_t *wm_events_user(const wm_events *events) {
+    return events->domain == WM_CASCADES ? events->item : events->actor;
 }
 
-static inline wm_names wm_events_users(const wm_events *log) {
-    return log->domain == WM_CASCADES ? log->items.names : log->actors.names;
+static inline wm_names wm_events_users(const wm_events *events) {
+    return events->domain == WM_CASCADES ? events->items.names : events->actors.names;
 }
 
 /* Once events are sorted. */
-static inline bool wm_events_starts_actor(const wm_events *log, int32_t event) {
-    return !event || log->actor[event] != log->actor[event - 1];
+static inline bool wm_events_starts_actor(const wm_events *events, int32_t event) {
+    return !event || events->actor[event] != events->actor[event - 1];
 }
 
 /* [actors + 1]: where each actor's events start, once they are sorted. The caller frees it. */
-int32_t *wm_events_actor_starts(const wm_events *log);
+int32_t *wm_events_actor_starts(const wm_events *events);
 
-void wm_events_clear(wm_events *log);
+void wm_events_clear(wm_events *events);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_events, wm_events_clear)

@@ -41,29 +41,29 @@ const char *wm_field_position(const wm_table_row *row, const wm_columns *columns
 const char *wm_field_time(const wm_table_row *row, const wm_columns *columns,
                           const wm_time_format *format, wm_written_time *time, int *column) {
     *column = columns->at[WM_ROLE_TIME];
-    wm_cell clock = row->cells[*column];
-    if (columns->at[WM_ROLE_DATE] < 0 || !clock.length)
-        return wm_time_scan(clock, format, time);
+    wm_cell times = row->cells[*column];
+    if (columns->at[WM_ROLE_DATE] < 0 || !times.length)
+        return wm_time_scan(times, format, time);
     wm_cell date = row->cells[columns->at[WM_ROLE_DATE]];
     char joined[128];
-    if (date.length + clock.length >= sizeof joined)
+    if (date.length + times.length >= sizeof joined)
         return "and its date are too long for a time";
     memcpy(joined, date.at, date.length);
     joined[date.length] = ' ';
-    memcpy(joined + date.length + 1, clock.at, clock.length);
+    memcpy(joined + date.length + 1, times.at, times.length);
     const char *problem =
-        wm_time_scan((wm_cell){joined, date.length + 1 + clock.length}, format, time);
+        wm_time_scan((wm_cell){joined, date.length + 1 + times.length}, format, time);
     if (problem && wm_time_scan(date, format, time))
         *column = columns->at[WM_ROLE_DATE];
     return problem;
 }
 
-const char *wm_field_offset(const wm_table_row *row, int at, wm_clock *clock, int16_t *offset,
+const char *wm_field_offset(const wm_table_row *row, int at, wm_time_column *times, int16_t *offset,
                             int *column) {
     if (at < 0)
         return NULL;
     *column = at;
-    return wm_clock_read_offset(clock, row->cells[at], offset)
+    return wm_time_column_read_offset(times, row->cells[at], offset)
                ? NULL
                : "is neither an offset from UTC, such as -240 or +05:30, nor a zone, such as "
                  "Europe/Paris; --columns offset=none ignores the column";

@@ -50,7 +50,7 @@ static bool check_options_apply(const wm_segment_options *options, const wm_colu
 
 static bool load_table(wm_loading *loading, const char *path, bool is_first, GError **error) {
     const wm_plan *plan = loading->plan;
-    wm_events *log = loading->log;
+    wm_events *events = loading->events;
     wm_columns columns = {.blank_user = -1};
     bool in_lines = plan->options->layout == WM_CASCADE_LINES;
     g_autoptr(wm_table) table =
@@ -63,19 +63,20 @@ static bool load_table(wm_loading *loading, const char *path, bool is_first, GEr
 
     int time = columns.at[WM_ROLE_TIME];
     loading->columns = columns;
-    log->domain = columns.at[WM_ROLE_CASCADE] >= 0 ? WM_CASCADES : WM_CHECKINS;
-    log->anonymous = log->domain == WM_CHECKINS && columns.at[WM_ROLE_USER] < 0;
-    log->has_trips = log->domain == WM_CHECKINS && (time >= 0 || columns.at[WM_ROLE_TRIP] >= 0);
-    wm_clock_start_table(&loading->clock, plan,
-                         table->headings && time >= 0 ? table->headings[time] : NULL,
-                         columns.at[WM_ROLE_OFFSET] >= 0);
-    int32_t before = log->count;
+    events->domain = columns.at[WM_ROLE_CASCADE] >= 0 ? WM_CASCADES : WM_CHECKINS;
+    events->anonymous = events->domain == WM_CHECKINS && columns.at[WM_ROLE_USER] < 0;
+    events->has_trips =
+        events->domain == WM_CHECKINS && (time >= 0 || columns.at[WM_ROLE_TRIP] >= 0);
+    wm_time_column_start_table(&loading->times, plan,
+                               table->headings && time >= 0 ? table->headings[time] : NULL,
+                               columns.at[WM_ROLE_OFFSET] >= 0);
+    int32_t before = events->count;
     if (!wm_load_batches(loading, table, error))
         return false;
     wm_table_report(table);
-    if (log->count == before && table->bad_rows)
+    if (events->count == before && table->bad_rows)
         return wm_fail(error, "--skip-bad leaves nothing of %s", table->first_bad_row);
-    wm_note("%s: events read: %d", table->name, log->count - before);
+    wm_note("%s: events read: %d", table->name, events->count - before);
     return true;
 }
 
@@ -90,13 +91,14 @@ static bool load_tables(wm_loading *loading, const char *const *paths, GError **
             if (!load_table(loading, files.at[i], !tables, error))
                 return false;
     }
-    return loading->log->count || wm_fail(error, "the input has no rows of data");
+    return loading->events->count || wm_fail(error, "the input has no rows of data");
 }
 
-bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *log, GError **error) {
-    wm_loading loading = {plan, log, .split = -1};
+bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *events,
+                    GError **error) {
+    wm_loading loading = {plan, events, .split = -1};
     bool loaded = load_tables(&loading, paths, error) &&
-                  (!log->time || wm_clock_settle(&loading.clock, plan, log, error));
-    wm_clock_clear(&loading.clock);
+                  (!events->time || wm_time_column_settle(&loading.times, plan, events, error));
+    wm_time_column_clear(&loading.times);
     return loaded;
 }

@@ -1,19 +1,19 @@
-/* Runs the stages, and turns the log into a section. */
+/* Runs the stages, and turns the events into a section. */
 #include "base/progress.h"
 #include "data/segment/stages.h"
 
-static bool gather_events(const char *const *paths, const wm_plan *plan, wm_events *log,
+static bool gather_events(const char *const *paths, const wm_plan *plan, wm_events *events,
                           GError **error) {
     const wm_segment_options *options = plan->options;
-    if (!wm_load_events(paths, plan, log, error) ||
-        (options->venues && !wm_join_venues(plan, log, error)) ||
-        (options->grid && !wm_use_grid(options->grid, log, error)) ||
-        !wm_events_sort_names(log, error))
+    if (!wm_load_events(paths, plan, events, error) ||
+        (options->venues && !wm_join_venues(plan, events, error)) ||
+        (options->grid && !wm_use_grid(options->grid, events, error)) ||
+        !wm_events_sort_names(events, error))
         return false;
-    wm_make_catalogue(log);
-    wm_events_sort_events(log);
+    wm_make_catalogue(events);
+    wm_events_sort(events);
     if (options->round_time)
-        wm_round_times(options->round_time, log);
+        wm_round_times(options->round_time, events);
     return true;
 }
 
@@ -25,91 +25,91 @@ static void record_duration(wm_section *section, const char *name, double second
 }
 
 /* Records the options in force, so a default gives the same bytes as the same value typed. */
-static void cut_and_split(const wm_plan *plan, wm_events *log, wm_section *section) {
+static void cut_and_split(const wm_plan *plan, wm_events *events, wm_section *section) {
     const wm_segment_options *options = plan->options;
-    int32_t forced = wm_cut_events(plan, log);
+    int32_t forced = wm_cut_events(plan, events);
     if (forced)
         wm_note("cuts made in trips where the split changes: %d", forced);
-    if (log->has_trips && !log->trip)
+    if (events->has_trips && !events->trip)
         record_duration(section, options->gap ? "gap" : "window",
                         options->gap ?: options->window ?: WM_DEFAULT_WINDOW);
     if (plan->unsplit)
         wm_settings_set(&section->options, "split", "none");
-    if (plan->unsplit || log->split)
+    if (plan->unsplit || events->split)
         return;
-    wm_split_by_shares(plan, log);
+    wm_split_by_shares(plan, events);
     g_autofree char *shares =
         g_strdup_printf("%.10g,%.10g,%.10g", 100 * plan->shares[WM_TRAIN],
                         100 * plan->shares[WM_VALID], 100 * plan->shares[WM_TEST]);
     g_auto(GStrv) orders = g_strsplit(WM_SPLIT_ORDER_NAMES, "|", -1);
     wm_settings_set(&section->options, "split", shares);
-    wm_settings_set(&section->options, "split-by", orders[wm_split_order_of(plan, log)]);
+    wm_settings_set(&section->options, "split-by", orders[wm_split_order_of(plan, events)]);
 }
 
-static void put_items(const wm_events *log, wm_section *section) {
-    int32_t count = log->items.names.count;
-    wm_catalogue items = {log->items.names, .categories = log->categories.names};
-    g_autofree double *lat = log->position ? wm_new(double, count) : NULL;
-    g_autofree double *lon = log->position ? wm_new(double, count) : NULL;
+static void put_items(const wm_events *events, wm_section *section) {
+    int32_t count = events->items.names.count;
+    wm_catalogue items = {events->items.names, .categories = events->categories.names};
+    g_autofree double *lat = events->position ? wm_new(double, count) : NULL;
+    g_autofree double *lon = events->position ? wm_new(double, count) : NULL;
     for (int32_t i = 0; lat && lon && i < count; i++) {
-        lat[i] = wm_position_lat(log->position[i]);
-        lon[i] = wm_position_lon(log->position[i]);
-        if (log->position[i] != WM_NOWHERE) {
+        lat[i] = wm_position_lat(events->position[i]);
+        lon[i] = wm_position_lon(events->position[i]);
+        if (events->position[i] != WM_NOWHERE) {
             items.lat = lat;
             items.lon = lon;
         }
     }
-    items.category = items.categories.count ? log->category : NULL;
+    items.category = items.categories.count ? events->category : NULL;
     wm_put_catalogue(section, &items);
 }
 
-static void put_trip_names(const wm_events *log, wm_section *section) {
-    g_autofree const char **names = wm_new(const char *, log->sequence_count);
-    for (int32_t e = 0; e < log->count; e++)
-        names[log->sequence[e]] = log->trips.names.at[log->trip[e]];
-    wm_put_names(section, "trip_names", (wm_names){log->sequence_count, names});
+static void put_trip_names(const wm_events *events, wm_section *section) {
+    g_autofree const char **names = wm_new(const char *, events->sequence_count);
+    for (int32_t e = 0; e < events->count; e++)
+        names[events->sequence[e]] = events->trips.names.at[events->trip[e]];
+    wm_put_names(section, "trip_names", (wm_names){events->sequence_count, names});
 }
 
-/* Takes the log's columns. */
-static void put_log(wm_events *log, wm_section *section) {
-    wm_put_int(section, "cascades", log->domain == WM_CASCADES);
-    wm_put_int(section, "is_split", log->split != NULL);
-    wm_put_int(section, "has_trips", log->has_trips);
-    wm_put_int(section, "anonymous", log->anonymous);
-    wm_put_names(section, "actors", log->actors.names);
-    put_items(log, section);
-    if (log->trip)
-        put_trip_names(log, section);
-    wm_put_owned(section, "actor_start", WM_I32, wm_events_actor_starts(log),
-                 (size_t)log->actors.names.count + 1);
-    wm_put_owned(section, "item", WM_I32, g_steal_pointer(&log->item), log->count);
-    wm_put_owned(section, "sequence", WM_I32, g_steal_pointer(&log->sequence), log->count);
-    log->split = log->split ?: wm_new(uint8_t, log->count);
-    wm_put_owned(section, "split", WM_U8, g_steal_pointer(&log->split), log->count);
-    if (log->time) {
-        wm_put_owned(section, "time", WM_F64, g_steal_pointer(&log->time), log->count);
-        wm_put_owned(section, "offset", WM_I16, g_steal_pointer(&log->offset), log->count);
+/* Takes the events' columns. */
+static void put_events(wm_events *events, wm_section *section) {
+    wm_put_int(section, "cascades", events->domain == WM_CASCADES);
+    wm_put_int(section, "is_split", events->split != NULL);
+    wm_put_int(section, "has_trips", events->has_trips);
+    wm_put_int(section, "anonymous", events->anonymous);
+    wm_put_names(section, "actors", events->actors.names);
+    put_items(events, section);
+    if (events->trip)
+        put_trip_names(events, section);
+    wm_put_owned(section, "actor_start", WM_I32, wm_events_actor_starts(events),
+                 (size_t)events->actors.names.count + 1);
+    wm_put_owned(section, "item", WM_I32, g_steal_pointer(&events->item), events->count);
+    wm_put_owned(section, "sequence", WM_I32, g_steal_pointer(&events->sequence), events->count);
+    events->split = events->split ?: wm_new(uint8_t, events->count);
+    wm_put_owned(section, "split", WM_U8, g_steal_pointer(&events->split), events->count);
+    if (events->time) {
+        wm_put_owned(section, "time", WM_F64, g_steal_pointer(&events->time), events->count);
+        wm_put_owned(section, "offset", WM_I16, g_steal_pointer(&events->offset), events->count);
     }
-    if (log->parent)
-        wm_put_owned(section, "parent", WM_I32, g_steal_pointer(&log->parent), log->count);
+    if (events->parent)
+        wm_put_owned(section, "parent", WM_I32, g_steal_pointer(&events->parent), events->count);
 }
 
 bool wm_segment(const char *const *paths, const wm_segment_options *options, wm_section *section,
                 GError **error) {
     g_auto(wm_plan) plan = {0};
-    g_auto(wm_events) log = {0};
+    g_auto(wm_events) events = {0};
     g_auto(wm_sparse) links = {0};
     if (!wm_plan_make(options, *paths != NULL, &plan, error) ||
-        !gather_events(paths, &plan, &log, error) || !wm_take_given_split(&plan, &log, error) ||
-        !wm_filter_events(&plan, &log, error))
+        !gather_events(paths, &plan, &events, error) ||
+        !wm_take_given_split(&plan, &events, error) || !wm_filter_events(&plan, &events, error))
         return false;
-    wm_events_drop_unused_names(&log);
-    cut_and_split(&plan, &log, section);
+    wm_events_drop_unused_names(&events);
+    cut_and_split(&plan, &events, section);
     if ((options->friends || options->follows) &&
-        !wm_read_links(&plan, wm_events_users(&log), &links, error))
+        !wm_read_links(&plan, wm_events_users(&events), &links, error))
         return false;
-    wm_summarise_events(&log);
-    put_log(&log, section);
+    wm_summarise_events(&events);
+    put_events(&events, section);
     if (links.start)
         wm_put_sparse(section, "links", links);
     return true;

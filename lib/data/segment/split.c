@@ -4,30 +4,34 @@
 #include "base/sort.h"
 #include "data/segment/stages.h"
 
-static bool check_whole_cascades(const wm_events *log, GError **error) {
-    for (int32_t e = 1; e < log->count; e++)
-        if (!wm_events_starts_actor(log, e) && log->split[e] != log->split[e - 1]) {
-            g_autofree char *name = wm_cell_show(wm_cell_of(log->actors.names.at[log->actor[e]]));
+static bool check_whole_cascades(const wm_events *events, GError **error) {
+    for (int32_t e = 1; e < events->count; e++)
+        if (!wm_events_starts_actor(events, e) && events->split[e] != events->split[e - 1]) {
+            g_autofree char *name =
+                wm_cell_show(wm_cell_of(events->actors.names.at[events->actor[e]]));
             return wm_fail(error,
                            "cascade %s is in both %s and %s; give each cascade one split, or cut "
                            "them all in time with --split-at",
-                           name, wm_split_name(log->split[e - 1]), wm_split_name(log->split[e]));
+                           name, wm_split_name(events->split[e - 1]),
+                           wm_split_name(events->split[e]));
         }
     return true;
 }
 
-bool wm_take_given_split(const wm_plan *plan, wm_events *log, GError **error) {
+bool wm_take_given_split(const wm_plan *plan, wm_events *events, GError **error) {
     if (!plan->options->split_at)
-        return !log->split || log->domain != WM_CASCADES || check_whole_cascades(log, error);
-    log->split = wm_new(uint8_t, log->count);
-    WM_SHARED_FOR (e, log->count)
-        log->split[e] = (log->time[e] >= plan->dates[0]) + (log->time[e] >= plan->dates[1]);
+        return !events->split || events->domain != WM_CASCADES ||
+               check_whole_cascades(events, error);
+    events->split = wm_new(uint8_t, events->count);
+    WM_SHARED_FOR (e, events->count)
+        events->split[e] =
+            (events->time[e] >= plan->dates[0]) + (events->time[e] >= plan->dates[1]);
     return true;
 }
 
-wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *log) {
+wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *events) {
     wm_split_order order = MAX(plan->options->split_by, WM_SPLIT_BY_USER);
-    return order == WM_SPLIT_BY_USER && log->domain == WM_CASCADES ? WM_SPLIT_BY_TIME : order;
+    return order == WM_SPLIT_BY_USER && events->domain == WM_CASCADES ? WM_SPLIT_BY_TIME : order;
 }
 
 static int32_t share_of(int32_t count, double share) {
@@ -42,24 +46,25 @@ static void deal(const double *shares, const int32_t *units, int32_t count, uint
         split[units[i]] = i >= count - test ? WM_TEST : WM_VALID;
 }
 
-static void sort_by_start(const wm_events *log, const int32_t *first, int32_t *units,
+static void sort_by_start(const wm_events *events, const int32_t *first, int32_t *units,
                           int32_t count) {
     g_autofree uint64_t *start = wm_new(uint64_t, count);
     for (int32_t u = 0; u < count; u++)
-        start[u] = log->time ? wm_key_of_real(log->time[first[u]]) : (uint64_t)log->row[first[u]];
+        start[u] =
+            events->time ? wm_key_of_real(events->time[first[u]]) : (uint64_t)events->row[first[u]];
     wm_sort_keys(start, units, count);
 }
 
-void wm_split_by_shares(const wm_plan *plan, wm_events *log) {
-    wm_split_order order = wm_split_order_of(plan, log);
-    bool by_event = log->domain == WM_CHECKINS && !log->has_trips;
-    bool within_users = log->domain == WM_CHECKINS && order != WM_SPLIT_BY_TIME;
-    int32_t count = by_event ? log->count : log->sequence_count;
-    const int32_t *unit_of = by_event ? NULL : log->sequence;
+void wm_split_by_shares(const wm_plan *plan, wm_events *events) {
+    wm_split_order order = wm_split_order_of(plan, events);
+    bool by_event = events->domain == WM_CHECKINS && !events->has_trips;
+    bool within_users = events->domain == WM_CHECKINS && order != WM_SPLIT_BY_TIME;
+    int32_t count = by_event ? events->count : events->sequence_count;
+    const int32_t *unit_of = by_event ? NULL : events->sequence;
 
     g_autofree int32_t *first = wm_new(int32_t, count);
     g_autofree int32_t *units = wm_new(int32_t, count);
-    for (int32_t e = 0, next = 0; e < log->count; e++)
+    for (int32_t e = 0, next = 0; e < events->count; e++)
         if (next < count) {
             first[next] = e;
             next += !unit_of || unit_of[e] == next;
@@ -67,19 +72,19 @@ void wm_split_by_shares(const wm_plan *plan, wm_events *log) {
     for (int32_t unit = 0; unit < count; unit++)
         units[unit] = unit;
     if (order == WM_SPLIT_BY_TIME)
-        sort_by_start(log, first, units, count);
+        sort_by_start(events, first, units, count);
 
     g_autofree uint8_t *split = wm_new(uint8_t, count);
     wm_random random = wm_random_new(plan->options->seed, 0);
     for (int32_t start = 0, end; start < count; start = end) {
         end = within_users ? start : count;
-        while (end < count && log->actor[first[end]] == log->actor[first[start]])
+        while (end < count && events->actor[first[end]] == events->actor[first[start]])
             end++;
         if (order == WM_SPLIT_BY_RANDOM)
             wm_shuffle(&random, units + start, end - start);
         deal(plan->shares, units + start, end - start, split);
     }
-    log->split = wm_new(uint8_t, log->count);
-    WM_SHARED_FOR (e, log->count)
-        log->split[e] = split[unit_of ? unit_of[e] : e];
+    events->split = wm_new(uint8_t, events->count);
+    WM_SHARED_FOR (e, events->count)
+        events->split[e] = split[unit_of ? unit_of[e] : e];
 }

@@ -5,36 +5,37 @@
 #include "data/segment/plan.h"
 
 /* load.c: every table's events, in the files' order. */
-bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *log, GError **error);
+bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *events,
+                    GError **error);
 
 /* venues.c: gives each event the position and category that --venues lists for its venue. */
-bool wm_join_venues(const wm_plan *plan, wm_events *log, GError **error);
+bool wm_join_venues(const wm_plan *plan, wm_events *events, GError **error);
 
 /* coarsen.c: makes map cells the items. Events with no position are dropped. */
-bool wm_use_grid(double metres, wm_events *log, GError **error);
+bool wm_use_grid(double metres, wm_events *events, GError **error);
 
 /* catalogue.c: from a position and category for each event to the commonest for each item. */
-void wm_make_catalogue(wm_events *log);
+void wm_make_catalogue(wm_events *events);
 
 /* coarsen.c: rounds local times down. From here on, events are sorted. */
-void wm_round_times(double seconds, wm_events *log);
+void wm_round_times(double seconds, wm_events *events);
 
 /* split.c: applies --split-at, and checks a split that the tables gave. */
-bool wm_take_given_split(const wm_plan *plan, wm_events *log, GError **error);
+bool wm_take_given_split(const wm_plan *plan, wm_events *events, GError **error);
 
 /* filter.c */
-bool wm_filter_events(const wm_plan *plan, wm_events *log, GError **error);
+bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error);
 
 /* cut.c: sets the sequences. Returns how many begin only because the split changes. */
-int32_t wm_cut_events(const wm_plan *plan, wm_events *log);
+int32_t wm_cut_events(const wm_plan *plan, wm_events *events);
 #define WM_DEFAULT_WINDOW (6 * 3600.0)
 
-/* split.c: divides the log by the plan's shares. */
-void wm_split_by_shares(const wm_plan *plan, wm_events *log);
-wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *log);
+/* split.c: divides the events by the plan's shares. */
+void wm_split_by_shares(const wm_plan *plan, wm_events *events);
+wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *events);
 
 /* links.c: who follows whom. The caller clears `*links`. */
 bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError **error);
 
 /* summary.c: notes what was kept, and what the split holds. */
-void wm_summarise_events(const wm_events *log);
+void wm_summarise_events(const wm_events *events);

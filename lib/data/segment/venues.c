@@ -1,11 +1,11 @@
-/* Joins a table of venues to the log, before names are sorted. */
+/* Joins a table of venues to the events, before names are sorted. */
 #include "base/progress.h"
 #include "data/segment/fields.h"
 #include "data/segment/stages.h"
 
 typedef struct {
     wm_columns columns;
-    wm_events *log;
+    wm_events *events;
     int32_t visited;       /* the log's own venues have numbers below this */
     wm_position *position; /* [visited] */
     int32_t *category;     /* [visited] */
@@ -23,10 +23,10 @@ static const char *take_venue(void *context, const wm_table_row *row, int *colum
         (problem = wm_field_position(row, &join->columns, &position, column)))
         return problem;
     int32_t venue, category;
-    wm_vocabulary_add(&join->log->items, &venue_name, 1, &venue);
+    wm_vocabulary_add(&join->events->items, &venue_name, 1, &venue);
     if (venue >= join->visited)
         return NULL;
-    wm_vocabulary_add(&join->log->categories, &category_name, 1, &category);
+    wm_vocabulary_add(&join->events->categories, &category_name, 1, &category);
     join->matches++;
     if (join->position[venue] == WM_NOWHERE)
         join->position[venue] = position;
@@ -41,22 +41,23 @@ static void *all_unknown(size_t count, size_t size) {
     return memset(wm_alloc(count, size), 0xff, count * size);
 }
 
-static void describe_events(const joining *join, wm_events *log) {
-    log->position = log->position ?: all_unknown(log->count, sizeof *log->position);
-    log->category = log->category ?: all_unknown(log->count, sizeof *log->category);
-    for (int32_t e = 0; e < log->count; e++) {
-        if (join->position[log->item[e]] != WM_NOWHERE)
-            log->position[e] = join->position[log->item[e]];
-        if (join->category[log->item[e]] >= 0)
-            log->category[e] = join->category[log->item[e]];
+static void describe_events(const joining *join, wm_events *events) {
+    events->position = events->position ?: all_unknown(events->count, sizeof *events->position);
+    events->category = events->category ?: all_unknown(events->count, sizeof *events->category);
+    for (int32_t e = 0; e < events->count; e++) {
+        if (join->position[events->item[e]] != WM_NOWHERE)
+            events->position[e] = join->position[events->item[e]];
+        if (join->category[events->item[e]] >= 0)
+            events->category[e] = join->category[events->item[e]];
     }
 }
 
-bool wm_join_venues(const wm_plan *plan, wm_events *log, GError **error) {
-    int32_t visited = log->items.names.count;
+bool wm_join_venues(const wm_plan *plan, wm_events *events, GError **error) {
+    int32_t visited = events->items.names.count;
     g_autofree wm_position *position = all_unknown(visited, sizeof *position);
     g_autofree int32_t *category = all_unknown(visited, sizeof *category);
-    joining join = {.log = log, .visited = visited, .position = position, .category = category};
+    joining join = {
+        .events = events, .visited = visited, .position = position, .category = category};
     g_autoptr(wm_table) table = wm_open_venue_table(plan, &join.columns, error);
     if (!table || !wm_table_each(table, take_venue, &join, error))
         return false;
@@ -72,6 +73,6 @@ bool wm_join_venues(const wm_plan *plan, wm_events *log, GError **error) {
     if (join.conflicts)
         wm_note("%s: rows ignored, as their venue is listed earlier: %d", table->name,
                 join.conflicts);
-    describe_events(&join, log);
+    describe_events(&join, events);
     return true;
 }
