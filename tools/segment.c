@@ -63,8 +63,11 @@ static const wm_option OPTIONS[] = {
              "shares for train, valid and test, or none (default 70,10,20, or the split column)",
              .values = "SHARES"),
     DIVIDING(split_by, "split-by", WM_CHOICE,
-             "each user's trips in time order, all sequences by their start, or drawn at random "
-             "(default user; for cascades, time)",
+             "each user's trips in time order, all sequences by their start, drawn at random, or "
+             "all events cut at two moments (default cutoff; with no times, user)",
+             .values = WM_SPLIT_ORDER_NAMES),
+    DIVIDING(default_split_by, "default-split-by", WM_CHOICE,
+             "as --split-by, but yields to a split column and to any other way to split",
              .values = WM_SPLIT_ORDER_NAMES),
     OPTION(split_at, "split-at", WM_TEXT, "cut every sequence where valid starts and test starts",
            .values = "DATE,DATE"),

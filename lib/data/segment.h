@@ -14,9 +14,10 @@ typedef enum {
     WM_SPLIT_BY_DEFAULT = -1,
     WM_SPLIT_BY_USER,
     WM_SPLIT_BY_TIME,
-    WM_SPLIT_BY_RANDOM
+    WM_SPLIT_BY_RANDOM,
+    WM_SPLIT_BY_CUTOFF
 } wm_split_order;
-#define WM_SPLIT_ORDER_NAMES "user|time|random"
+#define WM_SPLIT_ORDER_NAMES "user|time|random|cutoff"
 
 typedef enum { WM_ZONELESS_DEFAULT = -1, WM_ZONELESS_UTC, WM_ZONELESS_LOCAL } wm_zoneless;
 #define WM_ZONELESS_NAMES "utc|local"
@@ -38,13 +39,13 @@ typedef struct {
 
     double window, gap;
     const char *split, *split_at;
-    wm_split_order split_by;
+    wm_split_order split_by, default_split_by;
     int32_t seed;
 } wm_segment_options;
 
 #define WM_SEGMENT_DEFAULTS                                                   \
     .layout = WM_NO_LAYOUT, .separator = -1, .zoneless = WM_ZONELESS_DEFAULT, \
-    .split_by = WM_SPLIT_BY_DEFAULT
+    .split_by = WM_SPLIT_BY_DEFAULT, .default_split_by = WM_SPLIT_BY_DEFAULT
 
 /* Fills an empty dataset section, and records there how it cut and split. `paths` ends with NULL,
  * and is empty if the options name files by split. */

@@ -20,7 +20,7 @@ notes() {
     log >first.csv
     cp first.csv 'second copy.csv'
     segment -o first.mp first.csv
-    segment --window 360m --split 70,10,20 --split-by user 'second copy.csv' | cmp - first.mp
+    segment --window 360m --split 70,10,20 --split-by cutoff 'second copy.csv' | cmp - first.mp
     run ! cmp first.mp <(segment --gap 6h first.csv)
     run ! cmp <(segment --split-by random first.csv | mpcat --export dataset) \
         <(segment --split-by random --seed 2 first.csv | mpcat --export dataset)
@@ -55,8 +55,44 @@ notes() {
     grep -q 'leaves no test data' notes
     printf 'user,venue,time,split\nu,a,2012-01-05,train\nv,a,2012-01-02,test\nv,a,2012-01-09,test\n' |
         notes 'training runs 3.0 days past the first test event, and past 50.0% of them'
+    grep -qF -- '--split-by cutoff, the default, gives a true forecast' notes
+    log | notes 'test: '
+    run ! grep overlap notes
     log | notes 'test: ' --split-at 2022-09-01,2022-10-01
     run ! grep overlap notes
+}
+
+@test "the default cuts at two moments, names them, and equals --split-at there" {
+    for kind in checkins cascades; do
+        mksample "$kind" --events 1000 >log.csv
+        notes 'cut in time: valid starts at' <log.csv
+        run ! grep 'too few distinct times' notes
+        moments=$(sed -n 's/.*valid starts at \(.*\) and test starts at /\1,/p' notes)
+        segment --split-at "$moments" log.csv | mpcat --export dataset >expected
+        mpcat --export dataset noted.mp | cmp - expected
+        mpcat noted.mp | grep '700 train, 100 valid, 200 test'
+    done
+}
+
+@test "times too coarse for the shares are reported" {
+    printf 'user,venue,time\nu,a,2012-01-01\nv,a,2012-01-01\nu,b,2012-01-01\nu,c,2012-01-02\n' >log.csv
+    notes 'too few distinct times for the shares, so they are 75,0,25' <log.csv
+    grep -q 'cut in time: test starts at 2012-01-02T00:00:00Z$' notes
+    head -n 4 log.csv | notes 'so they are 100,0,0'
+}
+
+@test "shares override a split column, and --default-split-by does not" {
+    log >log.csv
+    sed '1s/$/,split/; 2,$s/$/,train/' log.csv >marked.csv
+    segment --split 70,10,20 marked.csv | cmp - <(segment log.csv)
+    segment --default-split-by user marked.csv | cmp - <(segment marked.csv)
+    segment --default-split-by user log.csv | cmp - <(segment --split-by user log.csv)
+    for option in --split-by=time --split-at=2022-09-01,2022-10-01 --split=none; do
+        segment --default-split-by user "$option" log.csv | cmp - <(segment "$option" log.csv)
+    done
+    cut -d, -f1,2 log.csv >untimed.csv
+    segment untimed.csv | cmp - <(segment --split-by user untimed.csv)
+    refuses 1 '--split-by cutoff needs times' segment --split-by cutoff untimed.csv
 }
 
 @test "files by split equal a split column" {

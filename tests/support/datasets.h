@@ -6,6 +6,15 @@
 /* Options as on a command line with none: wm_test_segment(text, SEGMENT_WITH(.gap = 60)). */
 #define SEGMENT_WITH(...) (&(wm_segment_options){WM_SEGMENT_DEFAULTS, __VA_ARGS__})
 
+/* The same, with an order to split by. */
+#define SPLIT_BY(order, ...) wm_test_split_by(order, SEGMENT_WITH(__VA_ARGS__))
+
+static inline wm_segment_options *wm_test_split_by(wm_split_order order,
+                                                   wm_segment_options *options) {
+    options->split_by = order;
+    return options;
+}
+
 /* A temporary file, which wm_test_remove removes. */
 typedef char wm_test_file;
 wm_test_file *wm_test_write(const char *bytes, size_t size);

@@ -43,8 +43,8 @@ TEST(train_is_filled_first_then_test_then_valid) {
 }
 
 TEST(cascades_keep_first_reposts_and_split_by_their_start) {
-    expect("cascade,user,time\nlate,a,5\nearly,a,9\nearly,b,1\nearly,a,3\nearly,c,999999\n", NULL,
-           "early: b a c; late: a!");
+    expect("cascade,user,time\nlate,a,5\nearly,a,9\nearly,b,1\nearly,a,3\nearly,c,999999\n",
+           SPLIT_BY(WM_SPLIT_BY_TIME), "early: b a c; late: a!");
     expect("cascade,user\nz,a\ny,b\nz,c\n", NULL, "y: b!; z: a c");
     const char *parents = "cascade,user,parent\nm,1,\nm,2,1.0\nm,3,9\nm,4,4\n";
     g_auto(wm_test_dataset) data = wm_test_segment(parents, NULL);
@@ -52,6 +52,40 @@ TEST(cascades_keep_first_reposts_and_split_by_their_start) {
     assert_memory_equal(data.parent, ((int32_t[]){-1, 0, -1, -1}), 4 * sizeof(int32_t));
     g_auto(wm_test_dataset) none = wm_test_segment("cascade,user,parent\nm,1,\nm,2,post7\n", NULL);
     assert_null(none.parent);
+}
+
+TEST(cutoffs_divide_events_and_cut_every_sequence) {
+    const char *rows =
+        ",time\nu,a,1\nv,b,2\nu,c,3\nu,d,4\nv,e,5\nv,f,6\nu,g,7\nu,h,8\nu,i,9\nv,j,10\n";
+    g_autofree char *checkins = g_strconcat("user,venue", rows, NULL);
+    g_autofree char *cascades = g_strconcat("cascade,user", rows, NULL);
+    expect(checkins, NULL, "u: a c d g | h? | i!; v: b e f | j!");
+    expect(cascades, NULL, "u: a c d g h? i!; v: b e f j!");
+    expect(cascades, SEGMENT_WITH(.split = "50,0,50"), "u: a c d g! h! i!; v: b e f! j!");
+    expect(cascades, SEGMENT_WITH(.split = "50,50,0"), "u: a c d g? h? i?; v: b e f? j?");
+    expect(cascades, SEGMENT_WITH(.split = "0,0,100"), "u: a! c! d! g! h! i!; v: b! e! f! j!");
+    expect(cascades, SEGMENT_WITH(.split = "100,0,0"), "u: a c d g h i; v: b e f j");
+    /* The shares are of what passes the filters, and pieces of trips must pass too. */
+    expect(cascades, SEGMENT_WITH(.split = "50,0,50", .min_length = 5), "u: a c d g! h! i!");
+    expect(checkins, SEGMENT_WITH(.split = "50,0,50", .min_user = 5), "u: a c d | g! h! i!");
+    expect(checkins, SEGMENT_WITH(.min_length = 2), "u: a c d g; v: b e f");
+}
+
+TEST(coarse_times_fill_train_first_then_test_then_valid) {
+    const struct {
+        const char *times, *expected;
+    } cases[] = {{"1111", "m: 0 1 2 3"},
+                 {"1112", "m: 0 1 2 3!"},
+                 {"1222", "m: 0 1! 2! 3!"},
+                 {"1111111123", "m: 0 1 2 3 4 5 6 7 8? 9!"},
+                 {"1222222223", "m: 0 1? 2? 3? 4? 5? 6? 7? 8? 9!"},
+                 {"1233333333", "m: 0 1? 2! 3! 4! 5! 6! 7! 8! 9!"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) log = g_string_new("cascade,user,time\n");
+        for (int e = 0; cases[i].times[e]; e++)
+            g_string_append_printf(log, "m,%d,%c\n", e, cases[i].times[e]);
+        expect(log->str, NULL, cases[i].expected);
+    }
 }
 
 TEST(filters_drop_what_they_name) {
@@ -136,8 +170,10 @@ static double start_of(const wm_dataset *data, int32_t event) {
 TEST(trips_start_exactly_where_the_rule_says) {
     for (int seed = 0; seed < SEEDS; seed++) {
         double span = 2000.0 * (seed + 1);
-        g_auto(wm_test_dataset) windows = segment_random(seed, SEGMENT_WITH(.window = span));
-        g_auto(wm_test_dataset) gaps = segment_random(seed, SEGMENT_WITH(.gap = span));
+        g_auto(wm_test_dataset) windows =
+            segment_random(seed, SPLIT_BY(WM_SPLIT_BY_USER, .window = span));
+        g_auto(wm_test_dataset) gaps =
+            segment_random(seed, SPLIT_BY(WM_SPLIT_BY_USER, .gap = span));
         assert_int_equal(windows.event_count, ROWS);
         for (int32_t e = 1; e < ROWS; e++) {
             bool new_user = gaps.actor[e] != gaps.actor[e - 1];
@@ -184,12 +220,41 @@ TEST(splits_keep_their_shares_and_order_and_ignore_items) {
         }
 }
 
+/* How far the events before the moment are from being that share of them all. */
+static double miss_at(const wm_dataset *data, double moment, double share) {
+    int32_t earlier = 0;
+    for (int32_t e = 0; e < data->event_count; e++)
+        earlier += data->time[e] < moment;
+    return fabs(earlier - share * data->event_count);
+}
+
+TEST(cutoffs_are_the_nearest_moments_and_separate_no_ties) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+        g_auto(wm_test_dataset) data =
+            segment_random(seed, SEGMENT_WITH(.round_time = 1000.0 * seed, .min_user = seed % 9));
+        double earliest[3] = {INFINITY, INFINITY, INFINITY}, latest[3] = {0};
+        for (int32_t e = 0; e < data.event_count; e++) {
+            earliest[data.split[e]] = fmin(earliest[data.split[e]], data.time[e]);
+            latest[data.split[e]] = fmax(latest[data.split[e]], data.time[e]);
+        }
+        assert_true(latest[WM_TRAIN] < earliest[WM_VALID] && latest[WM_VALID] < earliest[WM_TEST]);
+        for (int32_t e = 0; e < data.event_count; e++) {
+            assert_true(miss_at(&data, earliest[WM_VALID], 0.7) <=
+                        miss_at(&data, data.time[e], 0.7) + 1e-6);
+            assert_true(miss_at(&data, earliest[WM_TEST], 0.8) <=
+                        miss_at(&data, data.time[e], 0.8) + 1e-6);
+        }
+    }
+}
+
 TEST(all_minimums_hold_at_once) {
     for (int seed = 0; seed < SEEDS; seed++) {
         g_auto(wm_test_dataset) data =
-            segment_random(seed, UNSPLIT(.min_user = 8, .min_item = 2, .min_length = 2,
-                                         .min_distinct = 6, .sample_users = 12, .seed = seed));
-        g_auto(wm_sparse) visits = wm_dataset_visits(&data);
+            segment_random(seed, SEGMENT_WITH(.split = seed % 2 ? "none" : NULL, .min_user = 8,
+                                              .min_item = 2, .min_length = 2, .min_distinct = 6,
+                                              .sample_users = 12, .seed = seed));
+        g_auto(wm_sparse) visits = wm_sparse_count(data.actors.count, data.items.names.count,
+                                                   data.event_count, data.actor, data.item);
         g_auto(wm_sparse) events =
             wm_sparse_group(data.items.names.count, data.event_count, data.item, NULL, NULL);
         assert_in_range(data.actors.count, 1, 12);
@@ -207,7 +272,7 @@ TEST(the_order_of_the_rows_changes_no_byte) {
     for (int seed = 0; seed < SEEDS; seed++) {
         wm_segment_options options = {WM_SEGMENT_DEFAULTS, .sample_users = 20,
                                       .grid = 5e4 * (seed % 2)};
-        options.split_by = seed % 3;
+        options.split_by = seed % 4;
         g_autofree char *shuffled = random_log(seed, 1, seed + SEEDS);
         g_auto(wm_test_dataset) first = segment_random(seed, &options);
         g_auto(wm_test_dataset) second = wm_test_segment(shuffled, &options);
@@ -223,12 +288,15 @@ int main(void) {
         cmocka_unit_test(trips_are_keyed_by_user_and_cut_where_the_split_changes),
         cmocka_unit_test(train_is_filled_first_then_test_then_valid),
         cmocka_unit_test(cascades_keep_first_reposts_and_split_by_their_start),
+        cmocka_unit_test(cutoffs_divide_events_and_cut_every_sequence),
+        cmocka_unit_test(coarse_times_fill_train_first_then_test_then_valid),
         cmocka_unit_test(filters_drop_what_they_name),
         cmocka_unit_test(a_venue_gets_its_commonest_values_unless_listed),
         cmocka_unit_test(grid_cells_are_near_their_points_everywhere),
         cmocka_unit_test(rounding_is_on_the_local_clock_and_keeps_the_order),
         cmocka_unit_test(trips_start_exactly_where_the_rule_says),
         cmocka_unit_test(splits_keep_their_shares_and_order_and_ignore_items),
+        cmocka_unit_test(cutoffs_are_the_nearest_moments_and_separate_no_ties),
         cmocka_unit_test(all_minimums_hold_at_once),
         cmocka_unit_test(the_order_of_the_rows_changes_no_byte),
     };

@@ -106,11 +106,10 @@ static bool apply_until_stable(filter *rules, int count, const wm_plan *plan, wm
     return true;
 }
 
-bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error) {
-    const wm_segment_options *options = plan->options;
-    bool cascades = events->domain == WM_CASCADES;
-    enum { REPEATS, FIRST_MINIMUM, MINIMUMS = 4, SAMPLE = FIRST_MINIMUM + MINIMUMS };
-    filter rules[] = {
+enum { REPEATS, FIRST_MINIMUM, MINIMUMS = 4, SAMPLE = FIRST_MINIMUM + MINIMUMS, FILTERS };
+
+static void list_filters(const wm_segment_options *options, bool cascades, filter rules[FILTERS]) {
+    const filter all[FILTERS] = {
         {cascades ? "keeping each user's first in a cascade" : "--dedupe", mark_repeats,
          cascades || options->dedupe},
         {"--min-item", mark_rare_items, options->min_item},
@@ -119,13 +118,34 @@ bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error) {
         {"--min-length", mark_short_sequences, options->min_length},
         {"--sample-users", mark_unsampled, options->sample_users},
     };
+    memcpy(rules, all, sizeof all);
+}
+
+static void note_dropped(const filter rules[FILTERS], const char *when) {
+    for (int i = 0; i < FILTERS; i++)
+        if (rules[i].dropped)
+            wm_note("events dropped by %s%s: %d", rules[i].name, when, rules[i].dropped);
+}
+
+bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error) {
+    filter rules[FILTERS];
+    list_filters(plan->options, events->domain == WM_CASCADES, rules);
     bool kept = apply(&rules[REPEATS], plan, events, error) &&
                 apply_until_stable(rules + FIRST_MINIMUM, MINIMUMS, plan, events, error) &&
                 apply(&rules[SAMPLE], plan, events, error) &&
                 (!rules[SAMPLE].dropped ||
                  apply_until_stable(rules + FIRST_MINIMUM, MINIMUMS, plan, events, error));
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (rules[i].dropped)
-            wm_note("events dropped by %s: %d", rules[i].name, rules[i].dropped);
+    note_dropped(rules, "");
+    return kept;
+}
+
+/* The moments stay. To choose them anew would cut other trips, and could wear a log away. */
+bool wm_filter_cut_trips(const wm_plan *plan, wm_events *events, GError **error) {
+    if (!events->has_trips || !plan->options->min_length)
+        return true;
+    filter rules[FILTERS];
+    list_filters(plan->options, false, rules);
+    bool kept = apply_until_stable(rules + FIRST_MINIMUM, MINIMUMS, plan, events, error);
+    note_dropped(rules, " after the cut in time");
     return kept;
 }

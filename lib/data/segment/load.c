@@ -33,10 +33,11 @@ static bool check_options_apply(const wm_segment_options *options, const wm_colu
                                : options->venues       ? "--venues"
                                : options->min_distinct ? "--min-distinct"
                                                        : NULL;
-    const char *for_times = cutting               ? cutting
-                            : options->split_at   ? "--split-at"
-                            : options->round_time ? "--round-time"
-                                                  : NULL;
+    const char *for_times = cutting                                   ? cutting
+                            : options->split_at                       ? "--split-at"
+                            : options->split_by == WM_SPLIT_BY_CUTOFF ? "--split-by cutoff"
+                            : options->round_time                     ? "--round-time"
+                                                                      : NULL;
     bool cascades = columns->at[WM_ROLE_CASCADE] >= 0;
     if (cascades && for_checkins)
         return wm_fail(error, "%s is for check-ins, but this is a log of cascades", for_checkins);

@@ -24,26 +24,43 @@ static void record_duration(wm_section *section, const char *name, double second
     wm_settings_set(&section->options, name, text);
 }
 
-/* Records the options in force, so a default gives the same bytes as the same value typed. */
-static void cut_and_split(const wm_plan *plan, wm_events *events, wm_section *section) {
+/* Those in force, so a default gives the same bytes as the same value typed. */
+static void record_options(const wm_plan *plan, const wm_events *events, bool by_shares,
+                           wm_section *section) {
     const wm_segment_options *options = plan->options;
-    int32_t forced = wm_cut_events(plan, events);
-    if (forced)
-        wm_note("cuts made in trips where the split changes: %d", forced);
     if (events->has_trips && !events->trip)
         record_duration(section, options->gap ? "gap" : "window",
                         options->gap ?: options->window ?: WM_DEFAULT_WINDOW);
     if (plan->unsplit)
         wm_settings_set(&section->options, "split", "none");
-    if (plan->unsplit || events->split)
+    if (!by_shares)
         return;
-    wm_split_by_shares(plan, events);
     g_autofree char *shares =
         g_strdup_printf("%.10g,%.10g,%.10g", 100 * plan->shares[WM_TRAIN],
                         100 * plan->shares[WM_VALID], 100 * plan->shares[WM_TEST]);
     g_auto(GStrv) orders = g_strsplit(WM_SPLIT_ORDER_NAMES, "|", -1);
     wm_settings_set(&section->options, "split", shares);
     wm_settings_set(&section->options, "split-by", orders[wm_split_order_of(plan, events)]);
+}
+
+/* Cutoffs come before trips, which they cut; the other orders deal out whole trips. */
+static bool cut_and_split(const wm_plan *plan, wm_events *events, wm_section *section,
+                          GError **error) {
+    bool by_shares = !plan->unsplit && !events->split;
+    bool at_cutoffs = by_shares && wm_split_order_of(plan, events) == WM_SPLIT_BY_CUTOFF;
+    if (at_cutoffs) {
+        wm_split_at_cutoffs(plan, events);
+        if (!wm_filter_cut_trips(plan, events, error))
+            return false;
+    }
+    wm_events_drop_unused_names(events);
+    int32_t forced = wm_cut_events(plan, events);
+    if (forced)
+        wm_note("cuts made in trips where the split changes: %d", forced);
+    if (by_shares && !at_cutoffs)
+        wm_split_sequences(plan, events);
+    record_options(plan, events, by_shares, section);
+    return true;
 }
 
 static void put_items(const wm_events *events, wm_section *section) {
@@ -101,10 +118,9 @@ bool wm_segment(const char *const *paths, const wm_segment_options *options, wm_
     g_auto(wm_sparse) links = {0};
     if (!wm_plan_make(options, *paths != NULL, &plan, error) ||
         !gather_events(paths, &plan, &events, error) ||
-        !wm_take_given_split(&plan, &events, error) || !wm_filter_events(&plan, &events, error))
+        !wm_take_given_split(&plan, &events, error) || !wm_filter_events(&plan, &events, error) ||
+        !cut_and_split(&plan, &events, section, error))
         return false;
-    wm_events_drop_unused_names(&events);
-    cut_and_split(&plan, &events, section);
     if ((options->friends || options->follows) &&
         !wm_read_links(&plan, wm_events_users(&events), &links, error))
         return false;

@@ -1,5 +1,5 @@
-/* Splitting never looks at items. Its unit is a sequence or, for check-ins with no trips, an event.
- */
+/* Splitting never looks at items. It cuts all events at two moments, or deals out units: sequences
+ * or, for check-ins with no trips, events. */
 #include "base/random.h"
 #include "base/sort.h"
 #include "data/segment/stages.h"
@@ -18,20 +18,34 @@ static bool check_whole_cascades(const wm_events *events, GError **error) {
     return true;
 }
 
+static void split_at(const double moments[2], wm_events *events) {
+    events->split = wm_new(uint8_t, events->count);
+    WM_SHARED_FOR (e, events->count)
+        events->split[e] = (events->time[e] >= moments[0]) + (events->time[e] >= moments[1]);
+}
+
 bool wm_take_given_split(const wm_plan *plan, wm_events *events, GError **error) {
     if (!plan->options->split_at)
         return !events->split || events->domain != WM_CASCADES ||
                check_whole_cascades(events, error);
-    events->split = wm_new(uint8_t, events->count);
-    WM_SHARED_FOR (e, events->count)
-        events->split[e] =
-            (events->time[e] >= plan->dates[0]) + (events->time[e] >= plan->dates[1]);
+    split_at(plan->dates, events);
     return true;
 }
 
 wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *events) {
-    wm_split_order order = MAX(plan->options->split_by, WM_SPLIT_BY_USER);
+    const wm_segment_options *options = plan->options;
+    wm_split_order order =
+        options->split_by != WM_SPLIT_BY_DEFAULT ? options->split_by : options->default_split_by;
+    if (order == WM_SPLIT_BY_DEFAULT || order == WM_SPLIT_BY_CUTOFF)
+        order = events->time ? WM_SPLIT_BY_CUTOFF : WM_SPLIT_BY_USER;
     return order == WM_SPLIT_BY_USER && events->domain == WM_CASCADES ? WM_SPLIT_BY_TIME : order;
+}
+
+void wm_split_at_cutoffs(const wm_plan *plan, wm_events *events) {
+    double cutoffs[2];
+    wm_choose_cutoffs(events, plan->shares, cutoffs);
+    split_at(cutoffs, events);
+    wm_note_cutoffs(events, plan->shares, cutoffs);
 }
 
 static int32_t share_of(int32_t count, double share) {
@@ -55,7 +69,7 @@ static void sort_by_start(const wm_events *events, const int32_t *first, int32_t
     wm_sort_keys(start, units, count);
 }
 
-void wm_split_by_shares(const wm_plan *plan, wm_events *events) {
+void wm_split_sequences(const wm_plan *plan, wm_events *events) {
     wm_split_order order = wm_split_order_of(plan, events);
     bool by_event = events->domain == WM_CHECKINS && !events->has_trips;
     bool within_users = events->domain == WM_CHECKINS && order != WM_SPLIT_BY_TIME;

@@ -26,13 +26,26 @@ bool wm_take_given_split(const wm_plan *plan, wm_events *events, GError **error)
 /* filter.c */
 bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error);
 
+/* split.c: the order in force, given the options and whether there are times. */
+wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *events);
+
+/* split.c: for WM_SPLIT_BY_CUTOFF. */
+void wm_split_at_cutoffs(const wm_plan *plan, wm_events *events);
+
+/* cutoffs.c: the moments at which valid and test start, or infinity; and, once the events are split
+ * there, a note on them. `shares` is by wm_split. */
+void wm_choose_cutoffs(const wm_events *events, const double shares[3], double cutoffs[2]);
+void wm_note_cutoffs(const wm_events *events, const double shares[3], const double cutoffs[2]);
+
+/* filter.c: applies the minimums again, to trips that the cutoffs have shortened. */
+bool wm_filter_cut_trips(const wm_plan *plan, wm_events *events, GError **error);
+
 /* cut.c: sets the sequences. Returns how many begin only because the split changes. */
 int32_t wm_cut_events(const wm_plan *plan, wm_events *events);
 #define WM_DEFAULT_WINDOW (6 * 3600.0)
 
-/* split.c: divides the events by the plan's shares. */
-void wm_split_by_shares(const wm_plan *plan, wm_events *events);
-wm_split_order wm_split_order_of(const wm_plan *plan, const wm_events *events);
+/* split.c: for the other orders, divides the sequences by the plan's shares. */
+void wm_split_sequences(const wm_plan *plan, wm_events *events);
 
 /* links.c: who follows whom. The caller clears `*links`. */
 bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError **error);

@@ -43,7 +43,8 @@ static void note_overlap(const wm_events *events, const part parts[3]) {
         early += (events->split[e] == WM_TEST) & (events->time[e] < training_ends);
     if (early)
         wm_note("the splits overlap in time: training runs %.1f days past the first test event, "
-                "and past %.1f%% of them; --split-at gives a true forecast",
+                "and past %.1f%% of them; --split-by cutoff, the default, gives a true "
+                "forecast",
                 (training_ends - parts[WM_TEST].earliest) / 86400,
                 100.0 * early / parts[WM_TEST].event_count);
 }
