@@ -140,20 +140,24 @@ int32_t *wm_vocabulary_sort(wm_vocabulary *vocabulary) {
     return new_number;
 }
 
+int32_t *wm_vocabulary_keep(wm_vocabulary *vocabulary, const bool *kept) {
+    const char **names = (const char **)vocabulary->names.at;
+    int32_t *new_number = wm_new(int32_t, vocabulary->names.count), count = 0;
+    for (int32_t i = 0; i < vocabulary->names.count; i++) {
+        new_number[i] = kept[i] ? count : -1;
+        if (kept[i])
+            names[count++] = names[i];
+    }
+    vocabulary->names.count = count;
+    return new_number;
+}
+
 int32_t *wm_vocabulary_keep_used(wm_vocabulary *vocabulary, const int32_t *numbers, size_t count) {
     g_autofree bool *used = wm_new(bool, vocabulary->names.count);
     for (size_t i = 0; i < count; i++)
         if (numbers[i] >= 0)
             used[numbers[i]] = true;
-    const char **names = (const char **)vocabulary->names.at;
-    int32_t *new_number = wm_new(int32_t, vocabulary->names.count), kept = 0;
-    for (int32_t i = 0; i < vocabulary->names.count; i++) {
-        new_number[i] = used[i] ? kept : -1;
-        if (used[i])
-            names[kept++] = names[i];
-    }
-    vocabulary->names.count = kept;
-    return new_number;
+    return wm_vocabulary_keep(vocabulary, used);
 }
 
 void wm_renumber(int32_t *numbers, size_t count, const int32_t *new_number) {

@@ -42,7 +42,10 @@ int32_t wm_vocabulary_add_text(wm_vocabulary *vocabulary, const char *text);
 /* Ends the adding. Returns each name's new number by its old; the caller frees that. */
 int32_t *wm_vocabulary_sort(wm_vocabulary *vocabulary);
 
-/* Drops the sorted names that none of `numbers` is. Returns as above, with -1 for those. */
+/* Drops the sorted names that are not `kept`. Returns as above, with -1 for those. */
+int32_t *wm_vocabulary_keep(wm_vocabulary *vocabulary, const bool *kept);
+
+/* The same, keeping the names that one of `numbers` is. */
 int32_t *wm_vocabulary_keep_used(wm_vocabulary *vocabulary, const int32_t *numbers, size_t count);
 
 /* Replaces each number that is not negative with its new one. `numbers` may be NULL. */

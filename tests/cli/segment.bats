@@ -131,6 +131,49 @@ notes() {
     run ! cmp expected.mp <(segment --follows <(echo user1 c) log.csv)
 }
 
+# users OPTION...: those of the dataset made from log.csv, on one line.
+users() {
+    segment -q "$@" log.csv | mpcat --export items | tail -n +2 | xargs
+}
+
+@test "cascades keep the users whom only the links name, but none whom a filter drops" {
+    printf 'cascade,user,parent\nm,b,\nm,d,a\nm,f,x\nn,b,\nn,f,b\n' >log.csv
+    printf 'a,b\nc,d\nf,e\n' >links
+    notes 'users with links and no events: 3' --follows links <log.csv
+    grep -q 'links kept: 3; dropped: 0 to unknown ids' notes
+    [[ $(mpcat --export links noted.mp | tail -n +2 | xargs) == 'a b c d f e' ]]
+    [[ $(mpcat --export dataset noted.mp | awk '$2 == "d"' | cut -f3) == a ]]
+    [[ $(users --friends links) == 'a b c d e f' ]]
+    [[ $(users --follows <(echo fan,idol && cat links)) == 'a b c d e f' ]]
+    [[ $(users --follows links --min-item 2) == 'a b c e f' ]]
+    [[ $(users --follows links --sample-users 3) == 'b d f' ]]
+}
+
+@test "whether a follower posts later shows in neither the users nor the graph" {
+    printf 'follower,followed\nb,a\nc,a\n' >links
+    for poster in b c; do
+        printf 'cascade,user,split\nm,a,train\nm,d,train\nn,a,test\nn,%s,test\n' $poster >log.csv
+        [[ $(users --follows links) == 'a b c d' ]]
+        segment --follows links log.csv | mkgraph | mpcat --export graph >$poster.tsv
+    done
+    cmp b.tsv c.tsv
+}
+
+@test "every tool copes with users who have no events" {
+    mksample cascades --events 400 --links links.csv -o log.csv
+    sed -n '2,40s/^/silent/p' links.csv >silent.csv
+    segment --follows <(cat links.csv silent.csv) -o data.mp log.csv
+    mkgraph -o graph.mp data.mp
+    dgi-embed --dim 4 --epochs 1 data.mp graph.mp | mpcat --export embedding | grep -c ^silent
+    candidates=$(mpcat --export items data.mp | tail -n +2 | wc -l)
+    for model in "stt --dim 8 --epochs 1" "blend --epochs 1" markov popular; do
+        # shellcheck disable=SC2086
+        seqtrain --threads 1 --model $model data.mp graph.mp | rank -o ranking.mp
+        evalk --json ranking.mp | jq -e ".candidates == $candidates and .mrr > 0"
+    done
+    mkreport data.mp ranking.mp | grep "<b>$candidates</b>users"
+}
+
 @test "a table of venues equals the same columns in the log" {
     log >log.csv
     cut -d, -f2,4- log.csv >venues.csv

@@ -100,6 +100,28 @@ void wm_events_sort(wm_events *events) {
         events->row = (int32_t *)g_steal_pointer(&by_actor.index);
 }
 
+bool wm_events_add_items(wm_events *events, wm_names added, GError **error) {
+    g_auto(wm_vocabulary) old = events->items;
+    events->items = (wm_vocabulary){0};
+    for (int32_t i = 0; i < old.names.count; i++)
+        wm_vocabulary_add_text(&events->items, old.names.at[i]);
+    for (int32_t i = 0; i < added.count; i++)
+        wm_vocabulary_add_text(&events->items, added.at[i]);
+    if (events->items.overflowed)
+        return wm_fail(error, "the users' distinct ids pass the limit of 2 GB");
+    g_autofree int32_t *new_number = wm_vocabulary_sort(&events->items);
+    wm_renumber(events->item, events->count, new_number);
+    wm_renumber(events->parent, events->count, new_number);
+
+    g_autofree int32_t *item = wm_names_match(added, events->items.names);
+    events->eventless = wm_new(bool, events->items.names.count);
+    for (int32_t i = 0; i < added.count; i++)
+        events->eventless[item[i]] = true;
+    for (int32_t e = 0; e < events->count; e++)
+        events->eventless[events->item[e]] = false;
+    return true;
+}
+
 /* A column of numbers with gaps leaves pandas as 21.0, beside a user column that has 21. */
 static int32_t find_without_point(wm_names users, const char *name) {
     if (!g_str_has_suffix(name, ".0"))
@@ -134,7 +156,10 @@ void wm_events_drop_unused_names(wm_events *events) {
     g_autofree const char **old_names = wm_copy(events->items.names.at, old_items, sizeof(char *));
     g_autofree int32_t *actor =
         wm_vocabulary_keep_used(&events->actors, events->actor, events->count);
-    g_autofree int32_t *item = wm_vocabulary_keep_used(&events->items, events->item, events->count);
+    g_autofree bool *kept = g_steal_pointer(&events->eventless) ?: wm_new(bool, old_items);
+    for (int32_t e = 0; e < events->count; e++)
+        kept[events->item[e]] = true;
+    g_autofree int32_t *item = wm_vocabulary_keep(&events->items, kept);
     wm_renumber(events->actor, events->count, actor);
     wm_renumber(events->item, events->count, item);
     if (events->parent)
@@ -156,6 +181,7 @@ void wm_events_clear(wm_events *events) {
     FOR_COLUMNS(FREE);
     free(events->position);
     free(events->category);
+    free(events->eventless);
     free(events->sequence);
     wm_vocabulary_clear(&events->actors);
     wm_vocabulary_clear(&events->items);

@@ -41,6 +41,8 @@ typedef struct {
     wm_position *position;
     int32_t *category;
 
+    bool *eventless; /* [items] kept though they never had an event; NULL if there are none */
+
     int32_t *sequence, sequence_count; /* set by cutting */
 } wm_events;
 
@@ -53,7 +55,11 @@ bool wm_events_sort_names(wm_events *events, GError **error);
 /* Orders the events by actor and time, and otherwise leaves them as they were. */
 void wm_events_sort(wm_events *events);
 
-/* Forgets the actors, items and categories that no event has. */
+/* Makes items of these sorted names, and marks as eventless those that no event has. It is for
+ * cascades, whose items have nothing but names. */
+bool wm_events_add_items(wm_events *events, wm_names added, GError **error);
+
+/* Forgets the actors, items and categories that no event has, but for the eventless items. */
 void wm_events_drop_unused_names(wm_events *events);
 
 /* Each event's user, and their names: the actors of check-ins, and the items of cascades. */

@@ -1,5 +1,6 @@
 /* Runs the stages, and turns the events into a section. */
 #include "base/progress.h"
+#include "data/segment/links.h"
 #include "data/segment/stages.h"
 
 static bool gather_events(const char *const *paths, const wm_plan *plan, wm_events *events,
@@ -15,6 +16,15 @@ static bool gather_events(const char *const *paths, const wm_plan *plan, wm_even
     if (options->round_time)
         wm_round_times(options->round_time, events);
     return true;
+}
+
+/* A sample of users has the size that was asked for, so links add none to it. */
+static bool gather_links(const wm_plan *plan, wm_events *events, wm_links *links, GError **error) {
+    if (!wm_links_read(plan, wm_events_users(events), links, error))
+        return false;
+    bool adds_users =
+        links->source && events->domain == WM_CASCADES && !plan->options->sample_users;
+    return !adds_users || wm_links_add_users(links, events, error);
 }
 
 static void record_duration(wm_section *section, const char *name, double seconds) {
@@ -115,18 +125,20 @@ bool wm_segment(const char *const *paths, const wm_segment_options *options, wm_
                 GError **error) {
     g_auto(wm_plan) plan = {0};
     g_auto(wm_events) events = {0};
-    g_auto(wm_sparse) links = {0};
+    g_auto(wm_links) links = {0};
     if (!wm_plan_make(options, *paths != NULL, &plan, error) ||
         !gather_events(paths, &plan, &events, error) ||
+        !gather_links(&plan, &events, &links, error) ||
         !wm_take_given_split(&plan, &events, error) || !wm_filter_events(&plan, &events, error) ||
         !cut_and_split(&plan, &events, section, error))
         return false;
-    if ((options->friends || options->follows) &&
-        !wm_read_links(&plan, wm_events_users(&events), &links, error))
-        return false;
+    wm_sparse followed = {0};
+    if (links.source)
+        followed = wm_links_connect(&links, wm_events_users(&events));
+    wm_links_clear(&links);
     wm_summarise_events(&events);
     put_events(&events, section);
-    if (links.start)
-        wm_put_sparse(section, "links", links);
+    if (followed.start)
+        wm_put_sparse_owned(section, "links", followed);
     return true;
 }

@@ -47,8 +47,5 @@ int32_t wm_cut_events(const wm_plan *plan, wm_events *events);
 /* split.c: for the other orders, divides the sequences by the plan's shares. */
 void wm_split_sequences(const wm_plan *plan, wm_events *events);
 
-/* links.c: who follows whom. The caller clears `*links`. */
-bool wm_read_links(const wm_plan *plan, wm_names users, wm_sparse *links, GError **error);
-
 /* summary.c: notes what was kept, and what the split holds. */
 void wm_summarise_events(const wm_events *events);

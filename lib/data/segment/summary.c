@@ -61,6 +61,17 @@ static void note_catalogue(const wm_events *events) {
         wm_note("venues with no category: %d", unclassed);
 }
 
+static void note_eventless_users(const wm_events *events) {
+    g_autofree bool *posts = wm_new(bool, events->items.names.count);
+    int32_t eventless = events->items.names.count;
+    for (int32_t e = 0; e < events->count; e++) {
+        eventless -= !posts[events->item[e]];
+        posts[events->item[e]] = true;
+    }
+    if (eventless)
+        wm_note("users with links and no events: %d", eventless);
+}
+
 void wm_summarise_events(const wm_events *events) {
     static const char *const IF_EMPTY[] = {
         "the split leaves no training data, so seqtrain will have nothing to learn from",
@@ -72,7 +83,7 @@ void wm_summarise_events(const wm_events *events) {
     else
         wm_note("kept %d check-ins: %d %s, %d venues", events->count, events->actors.names.count,
                 events->anonymous ? "trips of unknown users" : "users", events->items.names.count);
-    note_catalogue(events);
+    (events->domain == WM_CASCADES ? note_eventless_users : note_catalogue)(events);
     if (!events->time)
         wm_note("there are no times, so the order is that of the rows");
     part parts[3];
