@@ -61,7 +61,7 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
         .name = "evalk",
         .operands = "[RANKING...]",
         .about = "Scores rankings: joins shards, averages seeds, and compares systems with the "
-                 "first.\nIn: rankings. Out: the protocol and the figures, as a table or as JSON.",
+                 "first.\nIn: rankings. Out: the setup and the figures, as a table or as JSON.",
         .takes = WM_TAKES_SEED,
         .options = OPTIONS,
         .options_size = sizeof(evalk_options),

@@ -22,6 +22,7 @@ static bool is_another_seed(const wm_system *system, const wm_run *run) {
     const wm_setup *a = system->setup, *b = &run->setup;
     bool same = g_str_equal(a->name, b->name) && g_str_equal(a->model, b->model) &&
                 g_str_equal(a->recipe, b->recipe) && a->known_time == b->known_time &&
+                a->protocol == b->protocol &&
                 wm_same_parent(system->runs.at[0]->opening, run->opening, WM_DATASET);
     for (size_t i = 0; same && b->seed >= 0 && i < system->runs.count; i++)
         same = system->runs.at[i]->setup.seed != b->seed;

@@ -18,6 +18,20 @@ void wm_put_setup(wm_section *section, const wm_setup *setup) {
     wm_put_int(section, "shards", setup->shards);
     wm_put_int(section, "candidates", setup->candidates);
     wm_put_int(section, "trained", setup->trained);
+    wm_put_int(section, "protocol", setup->protocol);
+    wm_put(section, "overlap", WM_F64, &setup->overlap, 1);
+}
+
+/* Both are optional. */
+static void get_protocol_and_overlap(wm_section *section, wm_setup *setup) {
+    setup->protocol = wm_section_find(section, "protocol")
+                          ? (wm_protocol)wm_get_int(section, "protocol", WM_FROZEN, WM_REPLAY)
+                          : WM_FROZEN;
+    const double *overlap =
+        wm_section_find(section, "overlap") ? wm_get(section, "overlap", WM_F64, 1) : NULL;
+    setup->overlap = overlap ? *overlap : NAN;
+    if (setup->overlap < 0 || setup->overlap > 1)
+        wm_section_reject(section, "overlap", "is not a share");
 }
 
 bool wm_get_setup(wm_section *section, wm_setup *setup, GError **error) {
@@ -38,6 +52,7 @@ bool wm_get_setup(wm_section *section, wm_setup *setup, GError **error) {
     setup->shard = (int32_t)wm_get_int(section, "shard", 1, setup->shards);
     setup->candidates = (int32_t)wm_get_int(section, "candidates", 1, INT32_MAX);
     setup->trained = (int32_t)wm_get_int(section, "trained", 0, INT32_MAX);
+    get_protocol_and_overlap(section, setup);
     return wm_section_check(section, error);
 }
 
@@ -50,6 +65,21 @@ const char *wm_setup_queries(const wm_setup *setup) {
     if (setup->task == WM_NEXT)
         return NAMES[setup->kind];
     return setup->task == WM_LINK ? "trips" : "users";
+}
+
+char *wm_setup_overlap(const wm_setup *setup) {
+    if (isnan(setup->overlap))
+        return g_strdup("unknown");
+    /* Only a true forecast may read as 0. */
+    if (setup->overlap > 0 && setup->overlap < 0.001)
+        return g_strdup("<0.1%");
+    return g_strdup_printf("%.1f%%", 100 * setup->overlap);
+}
+
+void wm_append_protocol(GString *out, const wm_setup *setup) {
+    g_autofree char *overlap = wm_setup_overlap(setup);
+    g_string_append_printf(out, "protocol %s, overlap %s", wm_protocol_name(setup->protocol),
+                           overlap);
 }
 
 const char *wm_setup_actor(const wm_setup *setup) {

@@ -34,6 +34,11 @@ const char *wm_setup_split(const wm_setup *setup);
 /* "each", "last", "first" or "future"; for link "trips", and for set "users". */
 const char *wm_setup_queries(const wm_setup *setup);
 
+/* "12.5%" or "unknown". The caller frees it. */
+char *wm_setup_overlap(const wm_setup *setup);
+/* "protocol replay, overlap 0.0%", which goes with every figure. */
+void wm_append_protocol(GString *out, const wm_setup *setup);
+
 /* In users' words: "user", "cascade" or "venue". */
 const char *wm_setup_actor(const wm_setup *setup);
 const char *wm_setup_class(const wm_setup *setup);

@@ -25,7 +25,7 @@ static bool is_shard_of(const wm_run *run, const wm_section *opening, const wm_s
     const wm_setup *q = &run->setup;
     return p->shards > 1 && p->shards == q->shards && g_str_equal(p->name, q->name) &&
            p->task == q->task && p->split == q->split && p->kind == q->kind &&
-           p->exclude_seen == q->exclude_seen && p->top == q->top &&
+           p->exclude_seen == q->exclude_seen && p->top == q->top && p->protocol == q->protocol &&
            wm_same_parent(run->opening, opening, WM_DATASET) &&
            wm_same_parent(run->opening, opening, WM_MODEL) &&
            have_same_users(run->opening, opening);

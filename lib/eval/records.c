@@ -11,7 +11,8 @@ typedef struct {
     double number;
 } fact;
 
-enum { FACTS = 12 };
+/* In TSV the last two end the row, since scripts may count the columns before them. */
+enum { LEADING_FACTS = 12, FACTS = LEADING_FACTS + 2 };
 
 static void list_facts(const wm_system *system, fact facts[FACTS]) {
     const wm_setup *p = system->setup;
@@ -26,7 +27,9 @@ static void list_facts(const wm_system *system, fact facts[FACTS]) {
                              {"candidates", .number = p->candidates},
                              {"trained-on", .number = p->trained},
                              {"unranked", .number = system->unranked},
-                             {"by-popularity", .number = system->by_popularity}};
+                             {"by-popularity", .number = system->by_popularity},
+                             {"protocol", wm_protocol_name(p->protocol)},
+                             {"overlap", .number = p->overlap}};
     memcpy(facts, all, sizeof all);
 }
 
@@ -128,10 +131,17 @@ static void tsv_number(GString *out, double value) {
     wm_append_real_cell(out, WM_IN_TSV, value, DIGITS);
 }
 
+static void tsv_fact(GString *out, const fact *f) {
+    if (f->text)
+        wm_append_tsv(out, f->text);
+    else
+        wm_append_real_cell(out, WM_IN_TSV, f->number, DIGITS);
+}
+
 static void tsv_heading(const wm_comparison *c, FILE *file) {
     fact facts[FACTS];
     list_facts(&c->systems.at[0], facts);
-    for (const fact *f = facts; f < facts + FACTS; f++)
+    for (const fact *f = facts; f < facts + LEADING_FACTS; f++)
         fprintf(file, "%s\t", f->key);
     fputs("by\tgroup\tqueries", file);
     for (guint key = 0; key < c->keys->len; key++)
@@ -139,6 +149,8 @@ static void tsv_heading(const wm_comparison *c, FILE *file) {
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         for (guint key = 0; key < c->keys->len; key++)
             fprintf(file, "\t%s.%s", (char *)c->keys->pdata[key], DETAILS[detail].name);
+    for (const fact *f = facts + LEADING_FACTS; f < facts + FACTS; f++)
+        fprintf(file, "\t%s", f->key);
     fputc('\n', file);
 }
 
@@ -148,11 +160,8 @@ static void tsv_row(const wm_comparison *c, const wm_system *system, const char 
     g_autoptr(GString) out = g_string_new(NULL);
     fact facts[FACTS];
     list_facts(system, facts);
-    for (const fact *f = facts; f < facts + FACTS; f++, g_string_append_c(out, '\t'))
-        if (f->text)
-            wm_append_tsv(out, f->text);
-        else
-            wm_append_real(out, f->number, DIGITS);
+    for (const fact *f = facts; f < facts + LEADING_FACTS; f++, g_string_append_c(out, '\t'))
+        tsv_fact(out, f);
     wm_append_tsv(g_string_append_c(g_string_append(out, by), '\t'), group);
     tsv_number(out, sums ? sums[0] : (double)c->first->queries);
     for (guint key = 0; key < c->keys->len; key++)
@@ -163,6 +172,8 @@ static void tsv_row(const wm_comparison *c, const wm_system *system, const char 
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         for (guint key = 0; key < c->keys->len; key++)
             tsv_number(out, sums ? NAN : detail_of(system, key, detail));
+    for (const fact *f = facts + LEADING_FACTS; f < facts + FACTS; f++)
+        tsv_fact(g_string_append_c(out, '\t'), f);
     fprintf(file, "%s\n", out->str);
 }
 

@@ -56,7 +56,8 @@ void wm_write_systems(const wm_comparison *c, wm_markup markup, FILE *file) {
         g_autoptr(GString) line = g_string_new(NULL);
         if (!g_str_equal(system->name, p->model))
             g_string_printf(line, "%s: ", system->name);
-        g_string_append_printf(line, "model %s%s", p->model, p->known_time ? ", time known" : "");
+        g_string_append_printf(line, "model %s%s, ", p->model, p->known_time ? ", time known" : "");
+        wm_append_protocol(line, p);
         if (system->runs.count > 1)
             g_string_append_printf(line, ", mean of %zu runs", system->runs.count);
         g_string_append_printf(line, ", %d candidates, %.0f truths unranked", p->candidates,
@@ -107,14 +108,33 @@ static void write_caption(const wm_comparison *c, wm_aspect aspect, wm_markup ma
                       c->systems.at[0].name, actor);
 }
 
+static void add_protocol(wm_sheet *sheet, const wm_system *system) {
+    wm_sheet_add(sheet, "%s", wm_protocol_name(system->setup->protocol));
+}
+
+static void add_overlap(wm_sheet *sheet, const wm_system *system) {
+    g_autofree char *overlap = wm_setup_overlap(system->setup);
+    wm_sheet_add(sheet, "%s", overlap);
+}
+
+/* In LaTeX the lines above the tables are comments, so each table must say this itself. */
+static const struct {
+    const char *name;
+    void (*add)(wm_sheet *sheet, const wm_system *system);
+} LABELS[] = {{"protocol", add_protocol}, {"overlap", add_overlap}};
+enum { LABEL_COUNT = G_N_ELEMENTS(LABELS) };
+
 void wm_write_aspect(const wm_comparison *c, const wm_ints *columns, wm_aspect aspect,
                      wm_markup markup, FILE *file) {
     if (aspect == WM_DIFFERENCES && c->systems.count == 1)
         return;
+    int labels = aspect == WM_VALUES || markup == WM_AS_LATEX ? LABEL_COUNT : 0;
     g_auto(wm_sheet) sheet = {0};
     wm_sheet_add(&sheet, "name");
     for (int i = 0; i < columns->count; i++)
         wm_sheet_add(&sheet, "%s", key_name(c, columns->at[i]));
+    for (int i = 0; i < labels; i++)
+        wm_sheet_add(&sheet, "%s", LABELS[i].name);
     wm_sheet_end_headings(&sheet);
     for (size_t s = aspect == WM_DIFFERENCES; s < c->systems.count; s++) {
         const wm_system *system = &c->systems.at[s];
@@ -124,6 +144,8 @@ void wm_write_aspect(const wm_comparison *c, const wm_ints *columns, wm_aspect a
             sheet.cells.at[sheet.cells.count - 1].strong =
                 aspect == WM_VALUES && is_best(c, system, columns->at[i]);
         }
+        for (int i = 0; i < labels; i++)
+            LABELS[i].add(&sheet, system);
     }
     fputc('\n', file);
     write_caption(c, aspect, markup, file);
@@ -182,6 +204,32 @@ bool wm_breakdown_sheet(const wm_comparison *c, wm_breakdown by, const wm_ints *
     return sheet->cells.count > sheet->columns;
 }
 
+/* In a breakdown the systems are columns, so their labels are rows. */
+static void add_label_rows(const wm_comparison *c, const wm_ints *columns, wm_sheet *sheet) {
+    wm_ints means = wm_breakdown_columns(c, columns);
+    for (int label = 0; label < LABEL_COUNT; label++) {
+        wm_sheet_add(sheet, "%s", LABELS[label].name);
+        wm_sheet_add(sheet, "-");
+        for (size_t s = 0; s < c->systems.count; s++)
+            for (int i = 0; i < means.count; i++)
+                LABELS[label].add(sheet, &c->systems.at[s]);
+    }
+}
+
+void wm_write_protocols(const wm_comparison *c, wm_markup markup, FILE *file) {
+    g_autoptr(GString) all = g_string_new(NULL);
+    g_autofree char *first = NULL;
+    bool alike = true;
+    for (size_t s = 0; s < c->systems.count; s++) {
+        g_string_append_printf(all, "%s%s: ", s ? "; " : "", c->systems.at[s].name);
+        size_t start = all->len;
+        wm_append_protocol(all, c->systems.at[s].setup);
+        first = first ?: g_strdup(all->str + start);
+        alike &= g_str_equal(first, all->str + start);
+    }
+    wm_markup_say(file, markup, "%s", alike ? first : all->str);
+}
+
 void wm_write_summary(const wm_comparison *c, const wm_ints *columns, bool every_figure,
                       wm_markup markup, FILE *file) {
     wm_write_setup(c, markup, file);
@@ -196,6 +244,8 @@ void wm_write_summary(const wm_comparison *c, const wm_ints *columns, bool every
         if (wm_breakdown_sheet(c, by, columns, &sheet)) {
             fputc('\n', file);
             wm_markup_say(file, markup, "%s", WM_BREAKDOWN_INFO[by].caption);
+            if (markup == WM_AS_LATEX)
+                add_label_rows(c, columns, &sheet);
             wm_sheet_write(&sheet, markup, file);
         } else if (c->options.by & 1U << by) {
             wm_note("these queries cannot be divided by %s", WM_BREAKDOWN_INFO[by].name);

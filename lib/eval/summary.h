@@ -23,7 +23,10 @@ bool wm_choose_columns(const wm_comparison *comparison, const char *names, wm_in
 /* The task, split, queries and exclusions. */
 void wm_write_setup(const wm_comparison *comparison, wm_markup markup, FILE *file);
 
-/* Each system's model and runs, and what it could not answer. */
+/* One line with the protocol and the overlap: each system's, unless all have the same. */
+void wm_write_protocols(const wm_comparison *comparison, wm_markup markup, FILE *file);
+
+/* Each system's model, protocol and runs, and what it could not answer. */
 void wm_write_systems(const wm_comparison *comparison, wm_markup markup, FILE *file);
 
 typedef enum { WM_VALUES, WM_INTERVALS, WM_DIFFERENCES } wm_aspect;
@@ -39,7 +42,8 @@ wm_ints wm_breakdown_columns(const wm_comparison *comparison, const wm_ints *col
 bool wm_breakdown_sheet(const wm_comparison *comparison, wm_breakdown by, const wm_ints *columns,
                         wm_sheet *sheet);
 
-/* All of the above. With `every_figure`, a lone system gets a row for each. */
+/* The setup, the systems, every aspect and the breakdowns. With `every_figure`, a lone system gets
+ * a row for each. */
 void wm_write_summary(const wm_comparison *comparison, const wm_ints *columns, bool every_figure,
                       wm_markup markup, FILE *file);
 

@@ -175,10 +175,11 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
         if (listing.file)
             wm_export_answers(&listing, &names, &page);
     }
-    g_string_append_printf(text,
-                           " for %s on %s: %" G_GINT64_FORMAT " queries (%s), top %d, shard %d/%d",
-                           wm_task_name(setup.task), wm_setup_split(&setup), queries,
-                           wm_setup_queries(&setup), setup.top, setup.shard, setup.shards);
+    g_string_append_printf(
+        text, " for %s on %s: %" G_GINT64_FORMAT " queries (%s), top %d, shard %d/%d, ",
+        wm_task_name(setup.task), wm_setup_split(&setup), queries, wm_setup_queries(&setup),
+        setup.top, setup.shard, setup.shards);
+    wm_append_protocol(text, &setup);
     return !listing.file || !(fflush(listing.file) || ferror(listing.file)) || fail_spooling(error);
 }
 

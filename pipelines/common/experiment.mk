@@ -18,8 +18,8 @@ sweep = $(call summary,sweeps/$1.tsv,sweep.awk,measure=$(CHOOSE_BY) $2,$2)
 $(foreach run,$(MODELS),$(if $(SWEEP.$(run)),$(call sweep,$(run), \
     $(foreach point,$(call grid,$(run),$(SWEEP.$(run))),$(call validated,$(point))))))
 
-# The best point, which heads the sweep's table, stands in for its model.
-chosen = $(or $(if $(SWEEP.$1),$(word 3,$(file <sweeps/$1.tsv))),$1)
+# The best point, whose name follows the four headings of the sweep's table, stands in for its model.
+chosen = $(or $(if $(SWEEP.$1),$(word 5,$(file <sweeps/$1.tsv))),$1)
 
 # A study varies one option at a time, and reports every value.
 RUNS := $(foreach run,$(MODELS),$(foreach best,$(call chosen,$(run)), \

@@ -2,27 +2,27 @@
 BEGIN { FS = OFS = "\t" }
 
 FNR == 1 {
-    column = 0
+    split("", column)
     for (i = 1; i <= NF; i++)
-        if ($i == measure)
-            column = i
-    if (!column) {
+        column[$i] = i
+    if (!(measure in column)) {
         print "evalk has no measure called " measure >"/dev/stderr"
         exit 1
     }
 }
 
 FNR == 2 {
-    for (i = ++count; i > 1 && score[i - 1] + 0 < $column + 0; i--) {
-        name[i] = name[i - 1]
+    value = $column[measure]
+    for (i = ++count; i > 1 && score[i - 1] + 0 < value + 0; i--) {
+        row[i] = row[i - 1]
         score[i] = score[i - 1]
     }
-    name[i] = $1
-    score[i] = $column
+    row[i] = $1 OFS value OFS $column["protocol"] OFS $column["overlap"]
+    score[i] = value
 }
 
 END {
-    print "name", measure
+    print "name", measure, "protocol", "overlap"
     for (i = 1; i <= count; i++)
-        print name[i], score[i]
+        print row[i]
 }

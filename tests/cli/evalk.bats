@@ -29,7 +29,7 @@ setup() {
     evalk --json markov-ranking.mp | jq 'false, .mrr, .["ndcg@10"]' | diff - one
 }
 
-@test "evalk: link has macro figures, and the table shows the protocol" {
+@test "evalk: link has macro figures, and the table shows what was asked" {
     rank -q -o ranking.mp data.mp link.mp
     evalk --json ranking.mp | jq -e '.["macro-f1"] > 0 and (.chance * .candidates - 1 | fabs) < 1e-7
         and (.["macro-f1-harmonic"] - 2 / (1 / .["macro-p"] + 1 / .["macro-r"]) | fabs) < 1e-7'
@@ -37,6 +37,26 @@ setup() {
     grep -E '^task next, split test, [0-9]+ queries \(each\), seen items included$' out
     grep '^model markov' out
     grep -E '^acc@5 +0\.[0-9]{4} +0\.[0-9]{4} to 0\.[0-9]{4}$' out
+}
+
+# tests/unit/ranking.c has the other values, and systems that differ in them.
+@test "evalk: the protocol and the overlap are in every format, the report and mpcat's summary" {
+    evalk --json markov-ranking.mp | jq -e '.overlap == 0 and .systems[0].protocol == .protocol'
+    protocol=$(evalk --json markov-ranking.mp | jq -er .protocol)
+    label="protocol $protocol, overlap 0.0%"
+    evalk markov-ranking.mp | grep -F "model markov, $label"
+    evalk --format markdown markov-ranking.mp | grep -E "\| +$protocol \| +0\.0% \|$"
+    evalk --format latex markov-ranking.mp | grep -E "& +$protocol & +0\.0.% "
+    evalk --format tsv markov-ranking.mp | grep -P "\t$protocol\t0$"
+    mpcat markov-ranking.mp | grep -F "$label"
+    [[ $(mkreport markov-ranking.mp | grep -cF "<p>$label</p>") == 3 ]]
+}
+
+@test "evalk: a ranking that records no protocol is frozen, with an unknown overlap" {
+    old=$ROOT/tests/frozen/streams/ranking.mp
+    evalk --json "$old" | jq -e '.protocol == "frozen" and (has("overlap") | not)'
+    evalk "$old" | grep -F 'protocol frozen, overlap unknown'
+    evalk --format tsv "$old" | grep -P '\tfrozen\t$'
 }
 
 @test "evalk: agrees with trec_eval" {
@@ -110,7 +130,7 @@ setup() {
 
 @test "evalk: tables in TSV, Markdown and LaTeX keep names as text" {
     rank -q --name 'a_b|c' -o named.mp worked.mp worked-model.mp
-    evalk --format markdown --metrics acc@5 named.mp | grep -Fx '| a\_b\|c | 0.6667 |'
+    evalk --format markdown --metrics acc@5 named.mp | grep -F '| a\_b\|c | 0.6667 | '
     evalk --format latex --metrics acc@5 named.mp | grep -F 'a\_b\textbar{}c & 0.6667 '
     evalk --format tsv --by user named.mp >out
     [[ $(awk -F'\t' '{ print NF }' out | sort -u | wc -l) == 1 && $(wc -l <out) == 5 ]]
@@ -134,5 +154,6 @@ setup() {
         evalk -o "out.${pair%=*}" ranking.mp
         evalk --format "${pair#*=}" ranking.mp | cmp - "out.${pair%=*}"
     done
-    evalk --json -o named.tsv ranking.mp && cmp named.tsv out.json
+    evalk --json -o named.tsv ranking.mp
+    cmp named.tsv out.json
 }

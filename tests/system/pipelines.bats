@@ -71,6 +71,7 @@ systems() {
     recipe link MODELS=gtul SEEDS="1 2" SWEEP.gtul="rate=1e-9/0.02 dgi-embed:dim=4/8"
     cat "./$OUT/sweeps/gtul.tsv"
     [[ $(wc -l <"./$OUT/sweeps/gtul.tsv") == 5 ]]
+    [[ $(grep -cP '\t(protocol\toverlap|(frozen|replay)\t0)$' "./$OUT/sweeps/gtul.tsv") == 5 ]]
     best=$(tail -n +2 "./$OUT/sweeps/gtul.tsv" | sort -gr -k2 | awk 'NR == 1 { print $1 }')
     [[ $best == gtul.rate-0_02.dim-? && $(systems) == "$best*2" ]]
     [[ $(ls "./$OUT/rankings/test") == "$best.1.mp"$'\n'"$best.2.mp" ]]
@@ -132,6 +133,7 @@ systems() {
     recipe audit MODELS=bayes GRIDS="exact 1000km" TIMES="exact 1d"
     cat "./$OUT/audit.tsv"
     [[ $(wc -l <"./$OUT/audit.tsv") == 5 ]]
+    [[ $(grep -cP '\t(protocol\toverlap|(frozen|replay)\t[01]\.\d{4})$' "./$OUT/audit.tsv") == 5 ]]
     read -r exact chance < <(grep -P '^bayes\texact\texact\t' "./$OUT/audit.tsv" | cut -f5,6)
     coarse=$(grep -P '^bayes\t1000km\t1d\t' "./$OUT/audit.tsv" | cut -f5)
     holds "$exact > $coarse && $exact > 3 * $chance && $chance > 0"

@@ -77,6 +77,7 @@ static void write_accuracy_curves(const wm_report *report, wm_page *page) {
     fputs("<section id=\"accuracy\"><h2>Accuracy against k</h2>\n"
           "<p>The share of queries with a truth among the first k answers.</p>\n",
           page->file);
+    wm_write_protocols(c, WM_AS_HTML, page->file);
     g_autoptr(GPtrArray) names = wm_report_systems(report);
     wm_write_legend(names, page->file);
     wm_plot_start(page, PAGE_WIDTH, 340);
@@ -95,7 +96,10 @@ void wm_report_comparison(const wm_report *report, wm_page *page) {
     const wm_comparison *c = report->comparison;
     fputs("<section id=\"comparison\"><h2>Comparison</h2>\n", page->file);
     wm_write_setup(c, WM_AS_HTML, page->file);
-    wm_markup_say(page->file, WM_AS_HTML, "Whiskers are 95%% intervals.");
+    wm_write_protocols(c, WM_AS_HTML, page->file);
+    wm_markup_say(page->file, WM_AS_HTML,
+                  "The overlap is the share of the scored split's events that precede the last "
+                  "training event; a true forecast has none. Whiskers are 95%% intervals.");
     write_bars(report, page);
     for (wm_aspect aspect = WM_VALUES; aspect <= WM_DIFFERENCES; aspect++)
         wm_write_aspect(c, &report->columns, aspect, WM_AS_HTML, page->file);
@@ -137,6 +141,7 @@ void wm_report_breakdowns(const wm_report *report, wm_page *page) {
     int key = wm_breakdown_columns(c, &report->columns).at[0];
     fputs("<section id=\"breakdowns\"><h2>Breakdowns</h2>\n", page->file);
     wm_markup_say(page->file, WM_AS_HTML, "The bars show %s.", (char *)c->keys->pdata[key]);
+    wm_write_protocols(c, WM_AS_HTML, page->file);
     g_autoptr(GPtrArray) names = wm_report_systems(report);
     wm_write_legend(names, page->file);
     fputs("<div class=\"pair\">\n", page->file);
