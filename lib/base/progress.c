@@ -7,12 +7,12 @@
 enum { BAR_WIDTH = 30 };
 static const double BAR_SECONDS = 0.25, LOG_SECONDS = 30;
 
-static const char *speaker;
+static const char *tool_name;
 static bool on_terminal, bar_showing;
 static double next_showing; /* 0 between activities */
 
 void wm_notes_enable(const char *tool) {
-    speaker = tool;
+    tool_name = tool;
     on_terminal = isatty(STDERR_FILENO);
 }
 
@@ -23,26 +23,26 @@ void wm_progress_clear(void) {
 }
 
 void wm_note(const char *format, ...) {
-    if (!speaker)
+    if (!tool_name)
         return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     wm_progress_clear();
-    fprintf(stderr, "%s: %s\n", speaker, message);
+    fprintf(stderr, "%s: %s\n", tool_name, message);
 }
 
 static void draw_bar(const char *activity, double share) {
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < share * BAR_WIDTH ? '#' : '.';
-    fprintf(stderr, "\r%s: %s [%s] %.0f%%\033[K", speaker, activity, bar, 100 * share);
+    fprintf(stderr, "\r%s: %s [%s] %.0f%%\033[K", tool_name, activity, bar, 100 * share);
     bar_showing = true;
 }
 
 void wm_progress(const char *activity, int64_t done, int64_t total) {
-    if (!speaker)
+    if (!tool_name)
         return;
     if (done >= total) {
         wm_progress_clear();

@@ -59,7 +59,7 @@ typedef enum {
 enum { WM_TIME_FORMS = WM_TIME_NEAR_COMPACT + 1, WM_NO_OFFSET = INT16_MIN };
 
 typedef struct {
-    double value;   /* for wm_time_settle */
+    double value;   /* for wm_time_resolve */
     int16_t offset; /* the cell's own, or WM_NO_OFFSET */
     uint8_t form;
     bool has_clock;
@@ -77,4 +77,4 @@ bool wm_time_choose_reading(char *const example[WM_TIME_FORMS], wm_time_reading 
                             GError **error);
 
 /* Seconds since 1970: on the writer's clock if `*is_date`, and otherwise in UTC. */
-double wm_time_settle(double value, wm_time_form form, wm_time_reading reading, bool *is_date);
+double wm_time_resolve(double value, wm_time_form form, wm_time_reading reading, bool *is_date);

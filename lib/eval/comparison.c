@@ -31,16 +31,16 @@ static bool is_another_seed(const wm_system *system, const wm_run *run) {
 
 static void join_system(wm_comparison *c, wm_run *run) {
     const char *name = run->setup.name;
-    int namesakes = 0;
+    int same_name = 0;
     for (size_t i = 0; i < c->systems.count; i++) {
         wm_system *system = &c->systems.at[i];
         if (is_another_seed(system, run)) {
             wm_push(&system->runs, run);
             return;
         }
-        namesakes += g_str_equal(system->setup->name, name);
+        same_name += g_str_equal(system->setup->name, name);
     }
-    wm_system system = {namesakes ? g_strdup_printf("%s (%d)", name, namesakes + 1)
+    wm_system system = {same_name ? g_strdup_printf("%s (%d)", name, same_name + 1)
                                   : g_strdup(name),
                         .setup = &run->setup};
     wm_push(&system.runs, run);

@@ -9,28 +9,28 @@ enum { DIGITS = 10 };
 typedef struct {
     const char *key, *text;
     double number;
-} fact;
+} attribute;
 
 /* In TSV the last two end the row, since scripts may count the columns before them. */
-enum { LEADING_FACTS = 12, FACTS = LEADING_FACTS + 2 };
+enum { LEADING_ATTRIBUTES = 12, ATTRIBUTES = LEADING_ATTRIBUTES + 2 };
 
-static void list_facts(const wm_system *system, fact facts[FACTS]) {
+static void list_attributes(const wm_system *system, attribute attributes[ATTRIBUTES]) {
     const wm_setup *p = system->setup;
-    const fact all[FACTS] = {{"name", system->name},
-                             {"model", p->model},
-                             {"task", wm_task_name(p->task)},
-                             {"split", wm_setup_split(p)},
-                             {"query-kind", wm_setup_queries(p)},
-                             {"seen", p->exclude_seen ? "excluded" : "included"},
-                             {"query-time", p->known_time ? "known" : "unknown"},
-                             {"runs", .number = (double)system->runs.count},
-                             {"candidates", .number = p->candidates},
-                             {"trained-on", .number = p->trained},
-                             {"unranked", .number = system->unranked},
-                             {"by-popularity", .number = system->by_popularity},
-                             {"protocol", wm_protocol_name(p->protocol)},
-                             {"overlap", .number = p->overlap}};
-    memcpy(facts, all, sizeof all);
+    const attribute all[ATTRIBUTES] = {{"name", system->name},
+                                       {"model", p->model},
+                                       {"task", wm_task_name(p->task)},
+                                       {"split", wm_setup_split(p)},
+                                       {"query-kind", wm_setup_queries(p)},
+                                       {"seen", p->exclude_seen ? "excluded" : "included"},
+                                       {"query-time", p->known_time ? "known" : "unknown"},
+                                       {"runs", .number = (double)system->runs.count},
+                                       {"candidates", .number = p->candidates},
+                                       {"trained-on", .number = p->trained},
+                                       {"unranked", .number = system->unranked},
+                                       {"by-popularity", .number = system->by_popularity},
+                                       {"protocol", wm_protocol_name(p->protocol)},
+                                       {"overlap", .number = p->overlap}};
+    memcpy(attributes, all, sizeof all);
 }
 
 static const struct {
@@ -74,7 +74,7 @@ static void json_details(const wm_comparison *c, const wm_system *system, GStrin
 }
 
 /* Keeps the last character, which json_key looks at. */
-static void spill(GString *out, FILE *file) {
+static void flush_json(GString *out, FILE *file) {
     fwrite(out->str, 1, out->len - 1, file);
     g_string_erase(out, 0, (gssize)out->len - 1);
 }
@@ -91,15 +91,15 @@ static void json_groups(const wm_comparison *c, const wm_system *system, wm_brea
         json_number(out, "queries", sums[0]);
         for (int32_t m = 0; m < c->metric_count; m++)
             json_number(out, c->keys->pdata[m], sums[1 + m] / sums[0]);
-        spill(g_string_append_c(out, '}'), file);
+        flush_json(g_string_append_c(out, '}'), file);
     }
     g_string_append_c(out, '}');
 }
 
 static void json_system(const wm_comparison *c, const wm_system *system, GString *out, FILE *file) {
-    fact facts[FACTS];
-    list_facts(system, facts);
-    for (const fact *f = facts; f < facts + FACTS; f++)
+    attribute attributes[ATTRIBUTES];
+    list_attributes(system, attributes);
+    for (const attribute *f = attributes; f < attributes + ATTRIBUTES; f++)
         if (f->text)
             wm_append_json(json_key(out, f->key), f->text);
         else
@@ -131,7 +131,7 @@ static void tsv_number(GString *out, double value) {
     wm_append_real_cell(out, WM_IN_TSV, value, DIGITS);
 }
 
-static void tsv_fact(GString *out, const fact *f) {
+static void tsv_attribute(GString *out, const attribute *f) {
     if (f->text)
         wm_append_tsv(out, f->text);
     else
@@ -139,9 +139,9 @@ static void tsv_fact(GString *out, const fact *f) {
 }
 
 static void tsv_heading(const wm_comparison *c, FILE *file) {
-    fact facts[FACTS];
-    list_facts(&c->systems.at[0], facts);
-    for (const fact *f = facts; f < facts + LEADING_FACTS; f++)
+    attribute attributes[ATTRIBUTES];
+    list_attributes(&c->systems.at[0], attributes);
+    for (const attribute *f = attributes; f < attributes + LEADING_ATTRIBUTES; f++)
         fprintf(file, "%s\t", f->key);
     fputs("by\tgroup\tqueries", file);
     for (guint key = 0; key < c->keys->len; key++)
@@ -149,7 +149,7 @@ static void tsv_heading(const wm_comparison *c, FILE *file) {
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         for (guint key = 0; key < c->keys->len; key++)
             fprintf(file, "\t%s.%s", (char *)c->keys->pdata[key], DETAILS[detail].name);
-    for (const fact *f = facts + LEADING_FACTS; f < facts + FACTS; f++)
+    for (const attribute *f = attributes + LEADING_ATTRIBUTES; f < attributes + ATTRIBUTES; f++)
         fprintf(file, "\t%s", f->key);
     fputc('\n', file);
 }
@@ -158,10 +158,11 @@ static void tsv_heading(const wm_comparison *c, FILE *file) {
 static void tsv_row(const wm_comparison *c, const wm_system *system, const char *by,
                     const char *group, const double *sums, FILE *file) {
     g_autoptr(GString) out = g_string_new(NULL);
-    fact facts[FACTS];
-    list_facts(system, facts);
-    for (const fact *f = facts; f < facts + LEADING_FACTS; f++, g_string_append_c(out, '\t'))
-        tsv_fact(out, f);
+    attribute attributes[ATTRIBUTES];
+    list_attributes(system, attributes);
+    for (const attribute *f = attributes; f < attributes + LEADING_ATTRIBUTES;
+         f++, g_string_append_c(out, '\t'))
+        tsv_attribute(out, f);
     wm_append_tsv(g_string_append_c(g_string_append(out, by), '\t'), group);
     tsv_number(out, sums ? sums[0] : (double)c->first->queries);
     for (guint key = 0; key < c->keys->len; key++)
@@ -172,8 +173,8 @@ static void tsv_row(const wm_comparison *c, const wm_system *system, const char 
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         for (guint key = 0; key < c->keys->len; key++)
             tsv_number(out, sums ? NAN : detail_of(system, key, detail));
-    for (const fact *f = facts + LEADING_FACTS; f < facts + FACTS; f++)
-        tsv_fact(g_string_append_c(out, '\t'), f);
+    for (const attribute *f = attributes + LEADING_ATTRIBUTES; f < attributes + ATTRIBUTES; f++)
+        tsv_attribute(g_string_append_c(out, '\t'), f);
     fprintf(file, "%s\n", out->str);
 }
 

@@ -101,20 +101,20 @@ static void weigh_by_size(wm_symmetric *matrix, wm_sparse cells) {
     matrix->outer.weight = outer;
 }
 
-static bool nearness_of(const wm_point *points, int32_t count, double radius, wm_symmetric *matrix,
-                        GError **error) {
+static bool proximity_matrix(const wm_point *points, int32_t count, double radius,
+                             wm_symmetric *matrix, GError **error) {
     g_autoptr(wm_spatial) index = wm_spatial_new(points, count);
     *matrix = (wm_symmetric){.indefinite = true};
     return wm_spatial_cover(index, radius, &matrix->outer, &matrix->inner, error);
 }
 
-static bool embed_nearness(task *t, GError **error) {
+static bool embed_proximity(task *t, GError **error) {
     int32_t items = t->out.rows;
     double radius = t->options->radius;
     g_autofree wm_point *points = wm_points_of(&t->data->items);
     wm_symmetric matrix;
     if (items <= t->options->snap_over)
-        return nearness_of(points, items, radius, &matrix, error) &&
+        return proximity_matrix(points, items, radius, &matrix, error) &&
                factorise(t, &matrix, NULL, error);
 
     g_auto(wm_sparse) cells =
@@ -122,7 +122,7 @@ static bool embed_nearness(task *t, GError **error) {
     g_autofree wm_point *centres = centres_of(cells, points);
     if (!cells.rows)
         return true;
-    if (!nearness_of(centres, cells.rows, radius, &matrix, error))
+    if (!proximity_matrix(centres, cells.rows, radius, &matrix, error))
         return false;
     weigh_by_size(&matrix, cells);
     g_autofree int32_t *cell_of = wm_new(int32_t, items);
@@ -157,7 +157,7 @@ static const struct {
     bool (*embed)(task *, GError **);
 } MATRICES[] = {
     [WM_COVISIT] = {"covisit", "training events", embed_covisits},
-    [WM_NEARNESS] = {"distance", "coordinates", embed_nearness},
+    [WM_PROXIMITY] = {"distance", "coordinates", embed_proximity},
     [WM_SAME_CATEGORY] = {"category", "categories", embed_categories},
 };
 
@@ -165,7 +165,7 @@ static bool choose_matrices(const wm_dataset *data, unsigned asked, unsigned *ch
                             GError **error) {
     const bool possible[] = {
         [WM_COVISIT] = memchr(data->split, WM_TRAIN, data->event_count) != NULL,
-        [WM_NEARNESS] = data->items.lat != NULL,
+        [WM_PROXIMITY] = data->items.lat != NULL,
         [WM_SAME_CATEGORY] = data->items.category != NULL,
     };
     *chosen = asked;

@@ -6,7 +6,7 @@
 #include "graph/embedding.h"
 #include "kernel/device.h"
 
-typedef enum { WM_COVISIT, WM_NEARNESS, WM_SAME_CATEGORY } wm_cooccurrence;
+typedef enum { WM_COVISIT, WM_PROXIMITY, WM_SAME_CATEGORY } wm_cooccurrence;
 enum { WM_COOCCURRENCE_COUNT = WM_SAME_CATEGORY + 1 };
 #define WM_COOCCURRENCE_NAMES "covisit|distance|category"
 

@@ -23,7 +23,7 @@ typedef struct {
     wm_sparse outer, inner;
     int width;
     wm_matrix basis, image; /* [rows x width] */
-    wm_matrix halfway;      /* [inner.rows x STRIP_COLUMNS] */
+    wm_matrix intermediate; /* [inner.rows x STRIP_COLUMNS] */
     wm_matrix square;       /* [width x width] */
     float *host;            /* a copy of `square` */
     double *small;          /* [width x width], for LAPACK */
@@ -39,11 +39,11 @@ static void swap_roles(subspace *s) {
 static void apply_matrix(subspace *s) {
     for (int32_t first = 0; first < s->width; first += STRIP_COLUMNS) {
         int32_t count = MIN(STRIP_COLUMNS, s->width - first);
-        wm_matrix halfway = wm_column_range(s->halfway, 0, count);
+        wm_matrix intermediate = wm_column_range(s->intermediate, 0, count);
         s->backend->sparse_product(
-            &(wm_sparse_product){halfway, wm_column_range(s->basis, first, count), s->inner});
+            &(wm_sparse_product){intermediate, wm_column_range(s->basis, first, count), s->inner});
         s->backend->sparse_product(
-            &(wm_sparse_product){wm_column_range(s->image, first, count), halfway, s->outer});
+            &(wm_sparse_product){wm_column_range(s->image, first, count), intermediate, s->outer});
     }
 }
 
@@ -64,7 +64,7 @@ static void recombine(subspace *s, int32_t columns) {
 }
 
 /* Cholesky QR. Shifting the diagonal lets it pass where columns depend on each other, as they do
- * when the matrix's rank is below the width: such columns fade instead. */
+ * when the matrix's rank is below the width: such columns shrink to zero instead. */
 static bool orthonormalise(subspace *s) {
     int n = s->width, info = 1;
     project(s, s->basis);
@@ -138,7 +138,7 @@ static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, in
     s.inner = move_to_device(backend, &matrix->inner);
     s.basis = random_basis(backend, rows, s.width, random);
     s.image = wm_device_matrix(backend, rows, s.width, NULL);
-    s.halfway = wm_device_matrix(backend, s.inner.rows, STRIP_COLUMNS, NULL);
+    s.intermediate = wm_device_matrix(backend, s.inner.rows, STRIP_COLUMNS, NULL);
     s.square = wm_device_matrix(backend, s.width, s.width, NULL);
     s.host = wm_new(float, (size_t)s.width *s.width);
     s.small = wm_new(double, (size_t)s.width *s.width);
@@ -150,7 +150,7 @@ static float *subspace_finish(subspace *s, int32_t rank) {
     wm_device_sparse_release(s->backend, s->outer);
     wm_device_sparse_release(s->backend, s->inner);
     s->backend->release(s->image.at);
-    s->backend->release(s->halfway.at);
+    s->backend->release(s->intermediate.at);
     s->backend->release(s->square.at);
     free(s->host);
     free(s->small);

@@ -114,9 +114,9 @@ typedef struct {
     int64_t pages;
     wm_field joined;
     size_t capacity; /* of `joined`, in elements */
-} passage;
+} ranking_reader;
 
-static bool turn_page(passage *p, GError **error) {
+static bool next_page(ranking_reader *p, GError **error) {
     if (!wm_reader_page(p->reader, p->section, error))
         return false;
     /* Pages of queries all look like the first of them. */
@@ -139,9 +139,9 @@ static bool fail_spooling(GError **error) {
     return wm_fail(error, "cannot write a temporary file: %s", g_strerror(errno));
 }
 
-static bool pass_ranking(passage *p, GString *text, GError **error) {
+static bool read_ranking(ranking_reader *p, GString *text, GError **error) {
     wm_setup setup;
-    if (!turn_page(p, error) || !wm_get_setup(p->section, &setup, error))
+    if (!next_page(p, error) || !wm_get_setup(p->section, &setup, error))
         return false;
     append_visible(text, setup.name);
     wm_contents *contents = p->contents;
@@ -156,7 +156,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
 
     /* The names must outlast their page. */
     g_autoptr(wm_section) held = wm_section_new(WM_RANKING, "");
-    if (!turn_page(p, error))
+    if (!next_page(p, error))
         return false;
     held->fields = p->section->fields;
     memset(&p->section->fields, 0, sizeof p->section->fields);
@@ -167,7 +167,7 @@ static bool pass_ranking(passage *p, GString *text, GError **error) {
     int64_t queries = 0;
     while (!wm_section_ended(p->section)) {
         wm_ranking_page page = {0};
-        if (!turn_page(p, error) ||
+        if (!next_page(p, error) ||
             (p->section->fields.count && !wm_get_ranking_page(p->section, names.actors.count,
                                                               names.classes.count, &page, error)))
             return false;
@@ -191,8 +191,8 @@ static bool read_section(wm_contents *contents, wm_reader *reader, wm_section *s
         list_fields(fields, section);
         return DESCRIBERS[section->kind](section, about, error);
     }
-    passage p = {contents, reader, section, fields};
-    bool passed = pass_ranking(&p, about, error);
+    ranking_reader p = {contents, reader, section, fields};
+    bool passed = read_ranking(&p, about, error);
     wm_section_drop_fields(section);
     if (p.joined.data)
         wm_put_owned(section, contents->field, p.joined.type, p.joined.data, p.joined.count);
@@ -224,15 +224,15 @@ bool wm_contents_add(void *context, wm_reader *reader, wm_section **section, GEr
 
 static bool check_parent(const wm_stream *stream, const wm_section *child, wm_kind kind,
                          GError **error) {
-    const wm_section *stranger = NULL;
+    const wm_section *mismatched = NULL;
     for (size_t i = 0; i < stream->count; i++) {
         if (stream->at[i]->kind != kind)
             continue;
         if (wm_section_check_parent(child, stream->at[i], NULL))
             return true;
-        stranger = stream->at[i];
+        mismatched = stream->at[i];
     }
-    return !stranger || wm_section_check_parent(child, stranger, error);
+    return !mismatched || wm_section_check_parent(child, mismatched, error);
 }
 
 bool wm_contents_check(const wm_contents *contents, GError **error) {

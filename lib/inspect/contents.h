@@ -5,9 +5,9 @@
 #include "inspect/tables.h"
 #include "stream/stream.h"
 
-/* Zero it, set the wishes, add sections, and check. */
+/* Zero it, set the options, add sections, and check. */
 typedef struct {
-    /* Wishes */
+    /* Options */
     GString *summary;         /* if set, it is taken over and gets a paragraph for each section */
     bool list_fields;         /* in the summary */
     const char *field;        /* a ranking keeps this field, joined over its pages */

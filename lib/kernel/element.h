@@ -158,12 +158,12 @@ WM_ELEMENT void wm_lstm_step_back(float *sums_grad, const float *gates, size_t s
                                   float cell_before, float cell, float state_grad,
                                   float *cell_grad) {
     float i = gates[0], f = gates[step], g = gates[2 * step], o = gates[3 * step];
-    float squashed = wm_tanhf(cell);
-    float total = *cell_grad + state_grad * o * (1 - squashed * squashed);
+    float tanh_cell = wm_tanhf(cell);
+    float total = *cell_grad + state_grad * o * (1 - tanh_cell * tanh_cell);
     sums_grad[0] = total * g * i * (1 - i);
     sums_grad[step] = total * cell_before * f * (1 - f);
     sums_grad[2 * step] = total * i * (1 - g * g);
-    sums_grad[3 * step] = state_grad * squashed * o * (1 - o);
+    sums_grad[3 * step] = state_grad * tanh_cell * o * (1 - o);
     *cell_grad = total * f;
 }
 

@@ -126,7 +126,8 @@ typedef struct {
     wm_matrix weight_grad, bias_grad; /* adds */
 } wm_classification;
 
-/* A softmax over each list of consecutive rows. The loss is -scale sum(target log softmax). */
+/* The listwise loss: a softmax over each list of consecutive rows. The loss is -scale sum(target
+ * log softmax). */
 typedef struct {
     int32_t lists;
     const int32_t *start; /* [lists + 1] */
@@ -135,7 +136,7 @@ typedef struct {
     float scale;
     float *loss;          /* adds [1] */
     wm_matrix score_grad; /* out */
-} wm_list_choice;
+} wm_listwise_loss;
 
 /* One parameter's share of an Adam step. The rows that are updated have their gradient zeroed. */
 typedef struct {
@@ -176,15 +177,16 @@ typedef struct {
     wm_selection selection;
 } wm_prediction;
 
-/* A selection from several softmaxes. A class's score is the mean, over a query's views, of the
- * largest probability that any member of the view gives it. This holds all the layers' logits. */
+/* An ensemble's top-k: a selection from several softmaxes. A class's score is the mean, over a
+ * query's views, of the largest probability that any member of the view gives it. This holds all
+ * the layers' logits. */
 typedef struct {
     int layer_count;
     const wm_output_layer *layers; /* on the host */
     int32_t views, members;
     const int32_t *row; /* [selection.rows x views x members] among the layers' rows, end to end */
     wm_selection selection;
-} wm_committee;
+} wm_ensemble;
 
 typedef struct {
     const char *name;
@@ -231,12 +233,12 @@ typedef struct {
                       wm_matrix gate_grad);
 
     void (*classify)(const wm_classification *);
-    void (*choose)(const wm_list_choice *);
+    void (*listwise_loss)(const wm_listwise_loss *);
     /* Binary cross-entropy of [rows x 1] logits that share a label, times scale; adds to loss. */
     void (*logistic)(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label, float scale);
 
     void (*adam)(const wm_update *updates, int count, const wm_adam *);
     /* Barred classes are not eligible. */
     void (*predict)(const wm_prediction *);
-    void (*consult)(const wm_committee *);
+    void (*ensemble_top_k)(const wm_ensemble *);
 } wm_backend;

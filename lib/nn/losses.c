@@ -5,12 +5,12 @@ void wm_list_loss(wm_tensor *score, const int32_t *start, int32_t lists, const f
                   double scale) {
     wm_net *net = score->net;
     g_assert(start[lists] == score->value.rows);
-    wm_list_choice choice = {lists, wm_place_ints(net, start, (size_t)lists + 1), score->value,
-                             .scale = (float)scale, .loss = net->loss};
-    choice.target = wm_net_place(net, target, start[lists] * sizeof *target);
-    choice.score_grad = wm_matrix_like(score);
-    net->backend->choose(&choice);
-    wm_give_grad(score, choice.score_grad, true);
+    wm_listwise_loss listwise = {lists, wm_place_ints(net, start, (size_t)lists + 1), score->value,
+                                 .scale = (float)scale, .loss = net->loss};
+    listwise.target = wm_net_place(net, target, start[lists] * sizeof *target);
+    listwise.score_grad = wm_matrix_like(score);
+    net->backend->listwise_loss(&listwise);
+    wm_give_grad(score, listwise.score_grad, true);
 }
 
 void wm_logistic_loss(wm_tensor *logit, bool label, double scale) {

@@ -60,7 +60,8 @@ typedef enum {
 wm_tensor *wm_weight(wm_net *net, const char *name, int32_t rows, int32_t cols, wm_init init,
                      wm_learning learning);
 
-/* A table's row has few chances to learn, so it may learn at a multiple of the rate; at first 1. */
+/* An embedding's row has few chances to learn, so it may learn at a multiple of the rate; at
+ * first 1. */
 void wm_net_set_table_rate(wm_net *net, double factor);
 
 /* A running average of the parameters declared so far, from zeros. Without the first call, the

@@ -34,7 +34,7 @@ wm_tensor *wm_mean(wm_tensor *x);
 
 /* Rows */
 
-/* Row i is x[index[i]], or zeros where the index is negative. This is also a table's look-up. */
+/* Row i is x[index[i]], or zeros where the index is negative. This is also an embedding look-up. */
 wm_tensor *wm_gather(wm_tensor *x, const int32_t *index, int32_t count);
 
 /* A sparse matrix, whose start[0] is 0, times x. */

@@ -64,13 +64,13 @@ wm_matrix wm_grad_sum(wm_tensor *x) {
     return grad;
 }
 
-static void touch_rows(wm_parameter *table, int32_t *rows, int32_t count) {
+static void touch_rows(wm_parameter *embedding, int32_t *rows, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
-        if (!table->place_of[rows[i]]) {
-            wm_push(&table->touched, rows[i]);
-            table->place_of[rows[i]] = (int32_t)table->touched.count;
+        if (!embedding->place_of[rows[i]]) {
+            wm_push(&embedding->touched, rows[i]);
+            embedding->place_of[rows[i]] = (int32_t)embedding->touched.count;
         }
-        rows[i] = table->place_of[rows[i]] - 1;
+        rows[i] = embedding->place_of[rows[i]] - 1;
     }
 }
 

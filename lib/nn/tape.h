@@ -10,8 +10,8 @@ typedef struct wm_parameter {
     wm_learning learning;
     float *mean, *square; /* Adam's */
     float *average;       /* NULL unless the net keeps one */
-    /* In one step a table is used whole, or else by rows. Then the first rows of its gradient are
-     * for those `touched`, so that the rest of that memory is never used. */
+    /* In one step an embedding is used whole, or else by rows. Then the first rows of its gradient
+     * are for those `touched`, so that the rest of that memory is never used. */
     bool all_touched;
     WM_VECTOR(int32_t) touched;
     int32_t *place_of; /* [rows] in `touched`, counted from 1; 0 if untouched */

@@ -10,7 +10,7 @@ static void check_time(wm_cell cell, const wm_time_format *format) {
     for (int bits = 0; bits < 4; bits++) {
         bool is_date;
         wm_time_reading reading = {bits & 1, bits & 2};
-        double time = wm_time_settle(written.value, written.form, reading, &is_date);
+        double time = wm_time_resolve(written.value, written.form, reading, &is_date);
         g_assert(fabs(time) <= WM_TIME_LIMIT);
     }
 }

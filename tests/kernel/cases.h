@@ -15,12 +15,12 @@
     X(test_pool)           \
     X(test_fuse)           \
     X(test_classify)       \
-    X(test_choose)         \
+    X(test_listwise_loss)  \
     X(test_logistic)       \
     X(test_adam)           \
     X(test_select)         \
     X(test_predict)        \
-    X(test_consult)
+    X(test_ensemble_top_k)
 
 #define KERNEL_TEST(name) void name(void **state __attribute__((unused)))
 

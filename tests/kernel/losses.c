@@ -97,7 +97,7 @@ KERNEL_TEST(test_classify) {
     }
 }
 
-static void choose_reference(const wm_list_choice *c, int32_t first, int32_t count) {
+static void listwise_reference(const wm_listwise_loss *c, int32_t first, int32_t count) {
     g_autofree double *share = g_new0(double, count + 1);
     const double *target = twin(c->target) + first;
     double mass = 0;
@@ -112,18 +112,18 @@ static void choose_reference(const wm_list_choice *c, int32_t first, int32_t cou
     }
 }
 
-KERNEL_TEST(test_choose) {
+KERNEL_TEST(test_listwise_loss) {
     static const struct {
         int32_t lists, longest;
         double bound;
     } cases[] = {{0, 0, 1},   {2, 0, 1},    {1, 1, 1},  {9, 40, 3},
                  {300, 9, 3}, {2, 1100, 3}, {5, 20, 90}};
     EACH_CASE(s, cases) {
-        rig_begin(gaps, "choose %td", s - cases);
+        rig_begin(gaps, "listwise loss %td", s - cases);
         g_autofree int32_t *lengths = g_new0(int32_t, s->lists + 1);
         for (int32_t l = 0; l < s->lists; l++)
             lengths[l] = l == 0 ? s->longest : wm_random_below(&rig_random, s->longest + 1);
-        wm_list_choice c = {s->lists, starts(lengths, s->lists), .scale = 0.5F};
+        wm_listwise_loss c = {s->lists, starts(lengths, s->lists), .scale = 0.5F};
         const int32_t *start = host(c.start), rows = start[s->lists];
         c.score = input(rows, 1, s->bound);
         c.target = input_vector(rows, 1);
@@ -133,8 +133,8 @@ KERNEL_TEST(test_choose) {
         c.loss = input_vector(1, 1);
         c.score_grad = output(rows, 1);
         for (int32_t l = 0; l < s->lists; l++)
-            choose_reference(&c, start[l], lengths[l]);
-        CHECK(choose(&c));
+            listwise_reference(&c, start[l], lengths[l]);
+        CHECK(listwise_loss(&c));
     }
 }
 

@@ -183,21 +183,21 @@ KERNEL_TEST(test_predict) {
     }
 }
 
-/* `votes` is [the layers' rows x classes] probabilities. */
-static double verdict(const wm_committee *c, const double *votes, int32_t classes, int32_t query,
-                      int32_t id) {
+/* `member_scores` is [the layers' rows x classes] probabilities. */
+static double ensemble_score(const wm_ensemble *c, const double *member_scores, int32_t classes,
+                             int32_t query, int32_t id) {
     const int32_t *row = host(c->row) + (size_t)query * c->views * c->members;
     double sum = 0;
     for (int32_t view = 0; view < c->views; view++) {
         double largest = 0;
         for (int32_t member = 0; member < c->members; member++)
-            largest = fmax(largest, votes[(size_t)*row++ * classes + id]);
+            largest = fmax(largest, member_scores[(size_t)*row++ * classes + id]);
         sum += largest;
     }
     return sum / c->views;
 }
 
-KERNEL_TEST(test_consult) {
+KERNEL_TEST(test_ensemble_top_k) {
     enum { LAYERS = 3 };
     static const struct {
         shape shape;
@@ -207,21 +207,23 @@ KERNEL_TEST(test_consult) {
                  {{7, 900, 10, 5}, 1, 2, {7, 4, 3}}, {{6, 1300, 5, 2}, 4, 2, {24, 1, 23}}};
     EACH_CASE(c, cases) {
         const shape *s = &c->shape;
-        rig_begin(gaps, "consult %td", c - cases);
-        int32_t rows = 0, seats = s->rows * c->views * c->members;
-        g_autofree double *votes = g_new0(double, (size_t)(seats + 1) * s->classes);
+        rig_begin(gaps, "ensemble top-k %td", c - cases);
+        int32_t rows = 0, member_rows = s->rows * c->views * c->members;
+        g_autofree double *member_scores = g_new0(double, (size_t)(member_rows + 1) * s->classes);
         wm_output_layer layers[LAYERS];
         for (int i = 0; i < LAYERS; i++) {
             layers[i] = coarse_layer(c->rows[i], s->classes, 5 + 2 * i, 2);
             for (int32_t r = 0; r < c->rows[i]; r++)
-                probabilities(&layers[i], (wm_sparse){0}, r, votes + (size_t)rows++ * s->classes);
+                probabilities(&layers[i], (wm_sparse){0}, r,
+                              member_scores + (size_t)rows++ * s->classes);
         }
-        wm_committee committee = {LAYERS, layers, c->views, c->members, distinct(seats, rows)};
+        wm_ensemble ensemble = {LAYERS, layers, c->views, c->members, distinct(member_rows, rows)};
         wm_matrix scores = output(s->rows, s->classes);
         for (int32_t query = 0; query < s->rows; query++)
             for (int32_t id = 0; id < s->classes; id++)
-                AT(scores, query, id) = verdict(&committee, votes, s->classes, query, id);
-        committee.selection = expected_selection(s, scores, (c - cases + gaps) % 2);
-        CHECK(consult(&committee));
+                AT(scores, query, id) =
+                    ensemble_score(&ensemble, member_scores, s->classes, query, id);
+        ensemble.selection = expected_selection(s, scores, (c - cases + gaps) % 2);
+        CHECK(ensemble_top_k(&ensemble));
     }
 }

@@ -15,7 +15,7 @@ static double instant(const char *text, const char *format_text) {
     if (wm_time_scan(wm_cell_of(text), &format, &written))
         return NAN;
     wm_time_reading reading = {.compact_dates = true};
-    return wm_time_settle(written.value, written.form, reading, &is_date) -
+    return wm_time_resolve(written.value, written.form, reading, &is_date) -
            (written.offset == WM_NO_OFFSET ? 0 : 60 * written.offset);
 }
 

@@ -2,7 +2,7 @@
  * from the latest reposters. Some users hear of a message from outside. */
 #include "data/sample/makers.h"
 
-enum { FOLLOWS_FACT, CASCADE_FACT };
+enum { FOLLOWS_KEY, CASCADE_KEY };
 enum { COMMUNITY_SIZE = 50, FOLLOWS = 6, TRIES = 6, LONGEST_USUAL = 2000, LONGEST = 100000 };
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     wm_sparse followers;
     int32_t *cascade_of; /* [users] the latest that each is in, plus one */
     int32_t *members;    /* of the cascade being made, in order */
-} spreading;
+} diffusion;
 
 static wm_sparse make_followers(const wm_sample_options *options, FILE *links) {
     int32_t users = options->users, communities = MAX(users / COMMUNITY_SIZE, 1), count = 0;
@@ -19,7 +19,7 @@ static wm_sparse make_followers(const wm_sample_options *options, FILE *links) {
     if (links)
         fputs("follower,followed\n", links);
     for (int32_t user = 0; user < users; user++) {
-        wm_random random = wm_fact(options->seed, FOLLOWS_FACT, user, 0);
+        wm_random random = wm_keyed_random(options->seed, FOLLOWS_KEY, user, 0);
         for (int32_t i = 0, first = count; i < FOLLOWS; i++) {
             int32_t other =
                 i ? user % communities + communities * wm_random_below(&random, users / communities)
@@ -39,7 +39,7 @@ static wm_sparse make_followers(const wm_sample_options *options, FILE *links) {
 }
 
 /* Returns a user who is not yet in the cascade, and sets the parent or -1. */
-static int32_t next_user(const spreading *spread, wm_random *random, int32_t cascade,
+static int32_t next_user(const diffusion *spread, wm_random *random, int32_t cascade,
                          int32_t length, int32_t *parent) {
     const wm_sample_options *options = spread->options;
     bool along_links = length && !options->independent && wm_random_uniform(random) < 0.9;
@@ -86,10 +86,10 @@ void wm_sample_cascades(const wm_sample_options *options, FILE *log, FILE *links
     g_auto(wm_sparse) followers = make_followers(options, links);
     g_autofree int32_t *cascade_of = wm_new(int32_t, options->users);
     g_autofree int32_t *members = wm_new(int32_t, LONGEST);
-    spreading spread = {options, followers, cascade_of, members};
+    diffusion spread = {options, followers, cascade_of, members};
     fputs("cascade,user,time,parent\n", log);
     for (int32_t cascade = 0, done = 0; done < options->events && !ferror(log); cascade++) {
-        wm_random random = wm_fact(options->seed, CASCADE_FACT, cascade, 0);
+        wm_random random = wm_keyed_random(options->seed, CASCADE_KEY, cascade, 0);
         int32_t length = cascade_length(options, &random, cascade, options->events - done);
         double time = WM_SAMPLE_START + 86400.0 * WM_SAMPLE_DAYS * done / options->events;
         for (int32_t i = 0, parent; i < length; i++, done++) {

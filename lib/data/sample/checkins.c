@@ -1,35 +1,48 @@
-/* Users belong to circles of friends, who share a city and tastes. Each goes on short outings at
- * hours of their own, and picks each venue in one of a few ways. */
+/* Users belong to groups of friends, who share a city and favourite venues. Each goes on short
+ * trips at hours of their own, and picks each venue in one of a few ways. */
 #include "base/sort.h"
 #include "data/sample/world.h"
 
 #include <time.h>
 
-enum { CIRCLE_FACT = 8, TASTE_FACT, HABIT_FACT, SEQUEL_FACT, USER_FACT, FRIENDS_FACT };
-enum { CIRCLE_SIZE = 10, TASTES = 12, HABITS = 5, LONGEST_OUTING = 6, HEAVY_EVENTS = 200000 };
+enum {
+    GROUP_KEY = 8,
+    GROUP_FAVOURITE_KEY,
+    USER_FAVOURITE_KEY,
+    TRANSITION_KEY,
+    USER_KEY,
+    FRIENDS_KEY
+};
+enum {
+    GROUP_SIZE = 10,
+    GROUP_FAVOURITES = 12,
+    USER_FAVOURITES = 5,
+    LONGEST_TRIP = 6,
+    HEAVY_EVENTS = 200000
+};
 enum { HOUR = 3600, DAY = 24 * HOUR };
 
 typedef struct {
     wm_world world;
-    int32_t circles;
+    int32_t groups;
     uint64_t *when; /* [events] the time, above the user's number */
     int32_t *venue;
     int32_t count;
 } sampling;
 
-static int32_t circle_of(const sampling *sample, int32_t user) {
-    return user % sample->circles;
+static int32_t group_of(const sampling *sample, int32_t user) {
+    return user % sample->groups;
 }
 
 static wm_city *city_of(sampling *sample, int32_t user) {
     wm_random random =
-        wm_fact(sample->world.options->seed, CIRCLE_FACT, circle_of(sample, user), 0);
+        wm_keyed_random(sample->world.options->seed, GROUP_KEY, group_of(sample, user), 0);
     return wm_world_city(&sample->world, wm_random_uniform(&random));
 }
 
-/* The same venue whenever the same fact is asked for. Squaring evens out the popularity. */
-static int32_t fixed_venue(const wm_city *city, int part, wm_random fact) {
-    double share = wm_random_uniform(&fact);
+/* The same venue for the same generator. Squaring evens out the popularity. */
+static int32_t fixed_venue(const wm_city *city, int part, wm_random random) {
+    double share = wm_random_uniform(&random);
     return wm_city_venue(city, part, wm_zipf_rank(1 - share * share, city->venues_a_part));
 }
 
@@ -39,16 +52,17 @@ static int32_t pick_venue(sampling *sample, wm_random *random, int32_t user, wm_
     if (sample->world.options->independent)
         return wm_zipf(random, sample->world.venue_count);
     if (previous >= 0 && wm_random_uniform(random) < 0.3)
-        return fixed_venue(city, part, wm_fact(seed, SEQUEL_FACT, previous, part));
+        return fixed_venue(city, part, wm_keyed_random(seed, TRANSITION_KEY, previous, part));
     double way = wm_random_uniform(random);
     if (way < 0.55)
+        return fixed_venue(city, part,
+                           wm_keyed_random(seed, USER_FAVOURITE_KEY, user,
+                                           part + WM_DAY_PARTS * wm_zipf(random, USER_FAVOURITES)));
+    if (way < 0.78)
         return fixed_venue(
             city, part,
-            wm_fact(seed, HABIT_FACT, user, part + WM_DAY_PARTS * wm_zipf(random, HABITS)));
-    if (way < 0.78)
-        return fixed_venue(city, part,
-                           wm_fact(seed, TASTE_FACT, circle_of(sample, user),
-                                   part + WM_DAY_PARTS * wm_zipf(random, TASTES)));
+            wm_keyed_random(seed, GROUP_FAVOURITE_KEY, group_of(sample, user),
+                            part + WM_DAY_PARTS * wm_zipf(random, GROUP_FAVOURITES)));
     if (way < 0.90)
         return wm_city_venue(city, part, wm_zipf(random, city->venues_a_part));
     /* The long tail: a venue that few have found. */
@@ -58,12 +72,12 @@ static int32_t pick_venue(sampling *sample, wm_random *random, int32_t user, wm_
 
 static void add_user(sampling *sample, int32_t user, int32_t events) {
     const wm_sample_options *options = sample->world.options;
-    wm_random random = wm_fact(options->seed, USER_FACT, user, 0);
+    wm_random random = wm_keyed_random(options->seed, USER_KEY, user, 0);
     wm_city *city = city_of(sample, user);
     double usual_hour = 8 + 11 * wm_random_uniform(&random), local = 0;
     double longest_step = fmin(1.5 * HOUR, (double)WM_SAMPLE_DAYS * DAY / events);
     for (int32_t done = 0; done < events;) {
-        int32_t length = 1 + wm_random_below(&random, LONGEST_OUTING), venue = -1;
+        int32_t length = 1 + wm_random_below(&random, LONGEST_TRIP), venue = -1;
         length = MIN(length, events - done);
         double day = floor((done + length * wm_random_uniform(&random)) / events * WM_SAMPLE_DAYS);
         local = fmax(local, DAY * (day + 1) + HOUR * (usual_hour + 2 * wm_random_normal(&random)));
@@ -135,26 +149,26 @@ static void write_log(sampling *sample, FILE *log) {
     }
 }
 
-/* Half of the pairs within a circle, and now and then a stranger. */
+/* Half of the pairs within a group, and now and then an outsider. */
 static void write_friends(const sampling *sample, FILE *links) {
     const wm_sample_options *options = sample->world.options;
     fputs("user,friend\n", links);
     for (int32_t user = 0; user < options->users; user++) {
-        wm_random random = wm_fact(options->seed, FRIENDS_FACT, user, 0);
-        for (int32_t other = user - sample->circles; other >= 0; other -= sample->circles)
+        wm_random random = wm_keyed_random(options->seed, FRIENDS_KEY, user, 0);
+        for (int32_t other = user - sample->groups; other >= 0; other -= sample->groups)
             if (wm_random_uniform(&random) < 0.5)
                 fprintf(links, "u%d,u%d\n", user, other);
-        int32_t stranger = wm_zipf(&random, options->users);
-        if (stranger < user && circle_of(sample, stranger) != circle_of(sample, user) &&
+        int32_t outsider = wm_zipf(&random, options->users);
+        if (outsider < user && group_of(sample, outsider) != group_of(sample, user) &&
             wm_random_uniform(&random) < 0.5)
-            fprintf(links, "u%d,u%d\n", user, stranger);
+            fprintf(links, "u%d,u%d\n", user, outsider);
     }
 }
 
 void wm_sample_checkins(const wm_sample_options *options, FILE *log, FILE *links) {
     g_autofree uint64_t *when = wm_new(uint64_t, options->events);
     g_autofree int32_t *venue = wm_new(int32_t, options->events);
-    sampling sample = {wm_world_new(options), MAX(options->users / CIRCLE_SIZE, 1), when, venue};
+    sampling sample = {wm_world_new(options), MAX(options->users / GROUP_SIZE, 1), when, venue};
     add_users(&sample);
     wm_sort_keys(when, venue, sample.count);
     write_log(&sample, log);

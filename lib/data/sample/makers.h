@@ -30,8 +30,8 @@ static inline int32_t wm_zipf(wm_random *random, int32_t count) {
     return wm_zipf_rank(wm_random_uniform(random), count);
 }
 
-/* A generator for one fact about one thing, so that the fact need not be stored. */
-static inline wm_random wm_fact(int32_t seed, int kind, int32_t thing, int detail) {
+/* A generator keyed by one property of one thing, so that the property need not be stored. */
+static inline wm_random wm_keyed_random(int32_t seed, int kind, int32_t thing, int detail) {
     return wm_random_new(seed, (uint64_t)thing << 24 | (uint64_t)detail << 8 | (uint64_t)kind);
 }
 

@@ -1,6 +1,6 @@
 #include "data/sample/world.h"
 
-enum { CITY_FACT, DISTRICT_FACT, VENUE_FACT };
+enum { CITY_KEY, DISTRICT_KEY, VENUE_KEY };
 enum { VENUES_A_DISTRICT = 40, KINDS_A_PART = 3, VENUES_AT_ONE_POINT = 50000 };
 
 static const char *const CATEGORIES[WM_DAY_PARTS][KINDS_A_PART] = {{"Cafe", "Station", "Office"},
@@ -13,7 +13,7 @@ wm_world wm_world_new(const wm_sample_options *options) {
     wm_world world = {options,
                       (int)CLAMP(sqrt(MIN(per_part, options->users)) / 8, 1, WM_MOST_CITIES)};
     for (int c = 0; c < world.city_count; c++) {
-        wm_random random = wm_fact(options->seed, CITY_FACT, c, 0);
+        wm_random random = wm_keyed_random(options->seed, CITY_KEY, c, 0);
         wm_city *city = &world.cities[c];
         city->lat = 100 * wm_random_uniform(&random) - 40;
         city->lon = 330 * wm_random_uniform(&random) - 165;
@@ -36,10 +36,10 @@ wm_city *wm_world_city(wm_world *world, double share) {
 /* Venues cluster in districts some 300 m wide, and districts around the centre. */
 static void describe_venue(const wm_world *world, const wm_city *city, int32_t venue, char *text) {
     int32_t seed = world->options->seed;
-    wm_random own = wm_fact(seed, VENUE_FACT, venue, 0);
+    wm_random own = wm_keyed_random(seed, VENUE_KEY, venue, 0);
     int32_t districts = 1 + WM_DAY_PARTS * city->venues_a_part / VENUES_A_DISTRICT;
-    wm_random district =
-        wm_fact(seed, DISTRICT_FACT, city->first_venue + wm_random_below(&own, districts), 0);
+    wm_random district = wm_keyed_random(seed, DISTRICT_KEY,
+                                         city->first_venue + wm_random_below(&own, districts), 0);
     double position[] = {city->lat, city->lon};
     for (int axis = 0; axis < 2; axis++) {
         position[axis] += 0.04 * wm_random_normal(&district);

@@ -25,11 +25,11 @@ static uint64_t commonest(uint64_t *values, int32_t count) {
     return best;
 }
 
-static void settle_disputes(const wm_events *events, bool of_category, const bool *disputed,
-                            uint64_t *chosen) {
+static void resolve_conflicts(const wm_events *events, bool of_category, const bool *conflicting,
+                              uint64_t *chosen) {
     g_autofree int32_t *item = wm_new(int32_t, events->count);
     for (int32_t e = 0; e < events->count; e++)
-        item[e] = disputed[events->item[e]] ? events->item[e] : -1;
+        item[e] = conflicting[events->item[e]] ? events->item[e] : -1;
     g_auto(wm_sparse) visits =
         wm_sparse_group(events->items.names.count, events->count, item, NULL, NULL);
     for (int32_t i = 0; i < visits.rows; i++) {
@@ -43,39 +43,39 @@ static void settle_disputes(const wm_events *events, bool of_category, const boo
     }
 }
 
-static uint64_t *choose_values(const wm_events *events, bool of_category, int32_t *dispute_count) {
+static uint64_t *choose_values(const wm_events *events, bool of_category, int32_t *conflict_count) {
     size_t items = events->items.names.count;
     uint64_t *chosen = memset(wm_new(uint64_t, items), 0xff, items * sizeof *chosen);
-    g_autofree bool *disputed = wm_new(bool, items);
-    int32_t disputes = 0;
+    g_autofree bool *conflicting = wm_new(bool, items);
+    int32_t conflicts = 0;
     for (int32_t e = 0; e < events->count; e++) {
         uint64_t value = value_of(events, of_category, e);
         int32_t item = events->item[e];
         if (chosen[item] == UNKNOWN) {
             chosen[item] = value;
-        } else if (value != chosen[item] && value != UNKNOWN && !disputed[item]) {
-            disputed[item] = true;
-            disputes++;
+        } else if (value != chosen[item] && value != UNKNOWN && !conflicting[item]) {
+            conflicting[item] = true;
+            conflicts++;
         }
     }
-    if (disputes)
-        settle_disputes(events, of_category, disputed, chosen);
-    *dispute_count = disputes;
+    if (conflicts)
+        resolve_conflicts(events, of_category, conflicting, chosen);
+    *conflict_count = conflicts;
     return chosen;
 }
 
 void wm_make_catalogue(wm_events *events) {
     const void *columns[] = {events->position, events->category};
     uint64_t *values[2] = {0};
-    int32_t disputes[2] = {0};
+    int32_t conflicts[2] = {0};
 #pragma omp parallel for if (events->count > WM_MANY && events->position && events->category)
     for (int of_category = 0; of_category < 2; of_category++)
         if (columns[of_category])
-            values[of_category] = choose_values(events, of_category, &disputes[of_category]);
+            values[of_category] = choose_values(events, of_category, &conflicts[of_category]);
     for (int of_category = 0; of_category < 2; of_category++)
-        if (disputes[of_category])
+        if (conflicts[of_category])
             wm_note("venues with several %s, given the commonest: %d",
-                    of_category ? "categories" : "coordinates", disputes[of_category]);
+                    of_category ? "categories" : "coordinates", conflicts[of_category]);
     free(events->position);
     events->position = values[0];
     g_autofree uint64_t *chosen = values[1];

@@ -1,4 +1,4 @@
-/* Settles the roles from headings and first rows, and asks wherever a guess could misread. */
+/* Resolves the roles from headings and first rows, and asks wherever a guess could misread. */
 #include "base/progress.h"
 #include "data/segment/choice.h"
 
@@ -87,7 +87,7 @@ static int find_unused_times(const wm_choice *choice, content least) {
     return -1;
 }
 
-static bool settle_times(wm_choice *choice, GError **error) {
+static bool resolve_times(wm_choice *choice, GError **error) {
     bool timed = wm_choice_has(choice, WM_ROLE_TIME);
     content own =
         timed ? content_of_column(choice->table, choice->fit[WM_ROLE_TIME].column) : OTHER;
@@ -117,7 +117,7 @@ static bool settle_times(wm_choice *choice, GError **error) {
 }
 
 /* A tweet's id beside a venue is just an extra column, and so is a place beside a cascade's id. */
-static bool settle_domain(wm_choice *choice, const wm_plan *plan, GError **error) {
+static bool resolve_domain(wm_choice *choice, const wm_plan *plan, GError **error) {
     wm_column_fit cascade = choice->fit[WM_ROLE_CASCADE], venue = choice->fit[WM_ROLE_VENUE];
     bool has_places = venue.column >= 0 || plan->options->grid;
     int venue_tier = venue.column < 0 ? 0 : venue.tier;
@@ -233,10 +233,10 @@ static bool open_log(wm_choice *choice, const char *path, const wm_plan *plan, G
 wm_table *wm_open_log_table(const char *path, const wm_plan *plan, wm_columns *columns,
                             GError **error) {
     g_auto(wm_choice) choice = {"--columns"};
-    if (!open_log(&choice, path, plan, error) || !settle_domain(&choice, plan, error) ||
+    if (!open_log(&choice, path, plan, error) || !resolve_domain(&choice, plan, error) ||
         !need_user(&choice, plan, error) ||
         (!wm_choice_has(&choice, WM_ROLE_CASCADE) && !need_places(&choice, plan->options, error)) ||
-        !settle_times(&choice, error))
+        !resolve_times(&choice, error))
         return NULL;
     columns->blank_user = drop_blank_user(&choice, plan);
     if (!plan->reads_trips && wm_choice_has(&choice, WM_ROLE_USER))

@@ -139,7 +139,7 @@ bool wm_filter_events(const wm_plan *plan, wm_events *events, GError **error) {
     return kept;
 }
 
-/* The moments stay. To choose them anew would cut other trips, and could wear a log away. */
+/* The moments stay. To choose them anew would cut other trips, and drop more, without end. */
 bool wm_filter_cut_trips(const wm_plan *plan, wm_events *events, GError **error) {
     if (!events->has_trips || !plan->options->min_length)
         return true;

@@ -27,11 +27,11 @@ static bool first_row_says_reversed(const wm_table *table) {
 /* By their headings, where "user" is whichever end the other is not; or else the first two. */
 static bool find_columns(const wm_table *table, int *column, GError **error) {
     wm_column_fit user = wm_table_find(table, &ROLES[USER]);
-    bool rivals = false;
+    bool ambiguous = false;
     for (int end = FOLLOWER; end <= FOLLOWED; end++) {
         wm_column_fit fit = wm_table_find(table, &ROLES[end]);
         column[end] = !table->headings ? end : fit.column >= 0 ? fit.column : user.column;
-        rivals |= fit.rival >= 0;
+        ambiguous |= fit.rival >= 0;
     }
     if (!table->headings && first_row_says_reversed(table)) {
         column[FOLLOWER] = 1;
@@ -39,7 +39,7 @@ static bool find_columns(const wm_table *table, int *column, GError **error) {
     }
     if (column[FOLLOWER] == column[FOLLOWED])
         column[FOLLOWED] = user.rival;
-    return (!rivals && table->width >= 2 && column[FOLLOWER] >= 0 && column[FOLLOWED] >= 0) ||
+    return (!ambiguous && table->width >= 2 && column[FOLLOWER] >= 0 && column[FOLLOWED] >= 0) ||
            wm_table_ask(table, error,
                         "links need two columns, headed user and friend, or follower and followed");
 }

@@ -99,7 +99,7 @@ bool wm_load_events(const char *const *paths, const wm_plan *plan, wm_events *ev
                     GError **error) {
     wm_loading loading = {plan, events, .split = -1};
     bool loaded = load_tables(&loading, paths, error) &&
-                  (!events->time || wm_time_column_settle(&loading.times, plan, events, error));
+                  (!events->time || wm_time_column_resolve(&loading.times, plan, events, error));
     wm_time_column_clear(&loading.times);
     return loaded;
 }

@@ -53,7 +53,8 @@ static int32_t share_of(int32_t count, double share) {
 }
 
 /* Train is filled first, then test, then valid. */
-static void deal(const double *shares, const int32_t *units, int32_t count, uint8_t *split) {
+static void assign_splits(const double *shares, const int32_t *units, int32_t count,
+                          uint8_t *split) {
     int32_t train = share_of(count, shares[WM_TRAIN]);
     int32_t test = shares[WM_VALID] > 0 ? share_of(count, shares[WM_TEST]) : count;
     for (int32_t i = train; i < count; i++)
@@ -96,7 +97,7 @@ void wm_split_sequences(const wm_plan *plan, wm_events *events) {
             end++;
         if (order == WM_SPLIT_BY_RANDOM)
             wm_shuffle(&random, units + start, end - start);
-        deal(plan->shares, units + start, end - start, split);
+        assign_splits(plan->shares, units + start, end - start, split);
     }
     events->split = wm_new(uint8_t, events->count);
     WM_SHARED_FOR (e, events->count)

@@ -54,10 +54,10 @@ bool wm_time_column_read_offset(wm_time_column *times, wm_cell cell, int16_t *of
     return *offset != 0;
 }
 
-static void settle_event(const wm_time_column *times, wm_time_reading reading, GTimeZone *zone,
-                         wm_events *events, int32_t e) {
+static void resolve_event(const wm_time_column *times, wm_time_reading reading, GTimeZone *zone,
+                          wm_events *events, int32_t e) {
     bool is_date;
-    double time = wm_time_settle(events->time[e], times->form[e], reading, &is_date);
+    double time = wm_time_resolve(events->time[e], times->form[e], reading, &is_date);
     int16_t own = times->own_offset[e], local = events->offset[e];
     bool is_local = is_date && own == WM_NO_OFFSET;
     if (own == WM_NO_OFFSET)
@@ -86,15 +86,15 @@ static void note_guesses(const wm_time_column *times, const wm_plan *plan,
                 times->zoneless);
 }
 
-bool wm_time_column_settle(const wm_time_column *times, const wm_plan *plan, wm_events *events,
-                           GError **error) {
+bool wm_time_column_resolve(const wm_time_column *times, const wm_plan *plan, wm_events *events,
+                            GError **error) {
     wm_time_reading reading;
     if (!wm_time_choose_reading(times->example, &reading, error))
         return false;
     note_guesses(times, plan, reading);
 #pragma omp parallel for if (events->count > WM_MANY)
     for (int32_t e = 0; e < events->count; e++)
-        settle_event(times, reading, plan->zone, events, e);
+        resolve_event(times, reading, plan->zone, events, e);
     return true;
 }
 

@@ -27,8 +27,8 @@ bool wm_time_column_read_offset(wm_time_column *times, wm_cell cell, int16_t *of
 void wm_time_column_start_table(wm_time_column *times, const wm_plan *plan, const char *heading,
                                 bool has_offsets);
 
-bool wm_time_column_settle(const wm_time_column *times, const wm_plan *plan, wm_events *events,
-                           GError **error);
+bool wm_time_column_resolve(const wm_time_column *times, const wm_plan *plan, wm_events *events,
+                            GError **error);
 
 void wm_time_column_clear(wm_time_column *times);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_time_column, wm_time_column_clear)

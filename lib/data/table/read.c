@@ -105,7 +105,7 @@ static bool count_rows(wm_table *table, const block *own, GError **error) {
            wm_fail(error, "%s%s", table->first_bad_row, table->format.advice ?: "");
 }
 
-static bool hand_in(reading *read, block *own, bool converted, GError **error) {
+static bool commit_block(reading *read, block *own, bool converted, GError **error) {
     if (own->error) {
         g_propagate_prefixed_error(error, g_steal_pointer(&own->error), "%s: ", read->table->name);
         return false;
@@ -153,7 +153,7 @@ static void work(reading *read, void *batch, bool ahead_of_turn) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&read->handing_in);
         while (read->turn != own.number)
             g_cond_wait(&read->turn_passed, &read->handing_in);
-        failed = read->error || !hand_in(read, &own, ahead_of_turn, &read->error);
+        failed = read->error || !commit_block(read, &own, ahead_of_turn, &read->error);
         read->turn++;
         g_cond_broadcast(&read->turn_passed);
     }

@@ -148,7 +148,7 @@ static double with_day_and_month_swapped(double seconds) {
     return swapped + (seconds - (double)day);
 }
 
-double wm_time_settle(double value, wm_time_form form, wm_time_reading reading, bool *is_date) {
+double wm_time_resolve(double value, wm_time_form form, wm_time_reading reading, bool *is_date) {
     *is_date = form < WM_TIME_EPOCH || (form >= WM_TIME_COMPACT && reading.compact_dates);
     if (form == WM_TIME_EITHER && reading.month_first)
         value = with_day_and_month_swapped(value);
@@ -169,7 +169,7 @@ bool wm_time_parse(const char *text, GTimeZone *zone, double *time, int16_t *off
                              shown);
     bool is_date, has_offset = written.offset != WM_NO_OFFSET;
     wm_time_reading reading = {.compact_dates = true};
-    double seconds = wm_time_settle(written.value, written.form, reading, &is_date);
+    double seconds = wm_time_resolve(written.value, written.form, reading, &is_date);
     *offset = (int16_t)(has_offset ? written.offset
                         : zone     ? wm_zone_offset(zone, seconds, is_date)
                                    : 0);

@@ -29,7 +29,7 @@ static extent measure_split(const wm_dataset *data, wm_split split) {
     return x;
 }
 
-static void write_fact(int32_t count, const char *what, FILE *file) {
+static void write_total(int32_t count, const char *what, FILE *file) {
     if (count)
         fprintf(file, "<div><b>%d</b>%s</div>", count, what);
 }
@@ -39,12 +39,13 @@ void wm_report_data(const wm_dataset *data, FILE *file) {
     const char *events = checkins ? "check-ins" : "events", *items = checkins ? "venues" : "users";
     const char *actors = checkins ? "users" : "cascades";
     fputs("<section id=\"data\"><h2>Data</h2>\n<div class=\"facts\">", file);
-    write_fact(data->event_count, events, file);
-    write_fact(data->anonymous ? 0 : data->actors.count, actors, file);
-    write_fact(data->items.names.count, items, file);
-    write_fact(trips ? data->sequences.rows : 0, "trips", file);
-    write_fact(data->items.categories.count, "categories", file);
-    write_fact(data->links.start ? data->links.start[data->links.rows] : 0, "directed links", file);
+    write_total(data->event_count, events, file);
+    write_total(data->anonymous ? 0 : data->actors.count, actors, file);
+    write_total(data->items.names.count, items, file);
+    write_total(trips ? data->sequences.rows : 0, "trips", file);
+    write_total(data->items.categories.count, "categories", file);
+    write_total(data->links.start ? data->links.start[data->links.rows] : 0, "directed links",
+                file);
     fputs("</div>\n", file);
 
     g_auto(wm_sheet) sheet = {0};

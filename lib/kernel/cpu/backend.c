@@ -78,9 +78,9 @@ const wm_backend cpu_backend = {
     .fuse = cpu_fuse,
     .fuse_back = cpu_fuse_back,
     .classify = cpu_classify,
-    .choose = cpu_choose,
+    .listwise_loss = cpu_listwise_loss,
     .logistic = cpu_logistic,
     .adam = cpu_adam,
     .predict = cpu_predict,
-    .consult = cpu_consult,
+    .ensemble_top_k = cpu_ensemble_top_k,
 };

@@ -47,7 +47,7 @@ static void find_logits(tile *t) {
 }
 
 /* Leaves each class's probability in place of its logit; for a softmax, still to be normalised. */
-static denominator squash_row(tile *t, int32_t r) {
+static denominator exponentiate_row(tile *t, int32_t r) {
     int32_t row = t->rows.first + r, count = t->classes.count;
     int32_t truth = column_of(t, t->layer->truth[row]);
     float *logits = wm_row(t->logits, r);
@@ -138,7 +138,7 @@ void cpu_classify(const wm_classification *layer) {
             t.logits = (wm_matrix){memory, t.rows.count, t.classes.count, stride};
             find_logits(&t);
             for (int32_t r = 0; r < t.rows.count; r++)
-                ((denominator *)(own + denominators_at))[first + r] = squash_row(&t, r);
+                ((denominator *)(own + denominators_at))[first + r] = exponentiate_row(&t, r);
 #pragma omp barrier
             for (int32_t r = 0; r < t.rows.count; r++)
                 find_row_gradient(

@@ -1,7 +1,7 @@
 /* Kernels that pass once over their rows. */
 #include "kernel/cpu/cpu.h"
 
-/* A large table's rows come from memory, so each is asked for a few turns early. */
+/* A large embedding's rows come from memory, so each is prefetched a few rows ahead. */
 enum { ROWS_AHEAD = 4 };
 
 void cpu_gather(wm_matrix out, wm_matrix x, const int32_t *index) {

@@ -10,7 +10,7 @@ typedef struct {
     float largest, sum;
 } denominator;
 
-static const denominator NOTHING_YET = {-G_MAXFLOAT, 0};
+static const denominator EMPTY_SUM = {-G_MAXFLOAT, 0};
 
 static denominator joined(denominator a, denominator b) {
     float largest = wm_maxf(a.largest, b.largest);
@@ -20,7 +20,7 @@ static denominator joined(denominator a, denominator b) {
 
 /* A tile's largest logit, and the sum of its exponentials less `shift`, in one pass. The sum is
  * good only if no logit is above `shift`. */
-static denominator survey(const float *logits, float shift) {
+static denominator max_and_exp_sum(const float *logits, float shift) {
     enum { WIDTH = 2 * LANES };
     float largest[WIDTH], sum[WIDTH] = {0};
     float least = shift - 80;
@@ -36,13 +36,13 @@ static denominator survey(const float *logits, float shift) {
                          sum_of_lanes(sums[0] + sums[1])};
 }
 
-/* `logits` has room for a whole tile. Returns the largest, which seldom sets a record. */
+/* `logits` has room for a whole tile. Returns the largest, which is seldom a new maximum. */
 static float add_logits(denominator *d, float *logits, int32_t count) {
     for (int32_t i = count; i < TILE; i++)
         logits[i] = -INFINITY;
-    denominator found = survey(logits, d->largest);
+    denominator found = max_and_exp_sum(logits, d->largest);
     if (found.largest > d->largest)
-        *d = joined(*d, survey(logits, found.largest));
+        *d = joined(*d, max_and_exp_sum(logits, found.largest));
     else
         d->sum += found.sum;
     return found.largest;
@@ -52,14 +52,14 @@ static range tile_from(int32_t first, int32_t classes) {
     return (range){first, MIN(TILE, classes - first)};
 }
 
-/* Some classes' part of a layer, laid out in the calling thread's memory. */
+/* Some classes' part of a layer, packed in the calling thread's memory. */
 typedef struct {
     const wm_output_layer *layer;
     range classes;
     panels weight, more_weight;
 } layer_tile;
 
-static layer_tile lay_out(const wm_output_layer *layer, range classes) {
+static layer_tile pack_tile(const wm_output_layer *layer, range classes) {
     float *memory = cpu_scratch(FOR_PANELS, panels_size(layer->x.cols, TILE));
     layer_tile t = {layer, classes};
     t.weight = panels_pack(memory, wm_row_range(layer->weight, classes.first, classes.count), true);
@@ -81,8 +81,8 @@ static void find_logits(const layer_tile *t, range rows, float *logits) {
                         t->more_weight, out);
 }
 
-/* As one of `rows` is done, its share of the next tile's weight sets out from memory. */
-static void fetch_ahead(const layer_tile *t, int32_t row, int32_t rows) {
+/* As one of `rows` is done, its share of the next tile's weight is prefetched. */
+static void prefetch_next_tile(const layer_tile *t, int32_t row, int32_t rows) {
     const wm_output_layer *layer = t->layer;
     int32_t next = t->classes.first + TILE;
     int32_t end = MIN(next + wm_part_start(TILE, row + 1, rows), layer->weight.rows);
@@ -97,34 +97,34 @@ static void fetch_ahead(const layer_tile *t, int32_t row, int32_t rows) {
 
 typedef struct {
     denominator sum;
-    bookmark barred;
-    chooser *chooser;
+    list_cursor barred;
+    selector *selector;
 } row_progress;
 
-static row_progress start_row(const wm_prediction *p, chooser *c) {
-    bookmark barred = bookmark_in(p->barred, c->row);
+static row_progress start_row(const wm_prediction *p, selector *c) {
+    list_cursor barred = cursor_in(p->barred, c->row);
     for (int32_t i = 0, entry = c->known_truths.first; i < c->known_truths.count; i++, entry++) {
         float logit = -INFINITY;
         int32_t truth = p->selection.truths.index[entry];
-        layer_tile alone = lay_out(&p->layer, (range){truth, 1});
-        if (!is_ahead(barred, truth))
+        layer_tile alone = pack_tile(&p->layer, (range){truth, 1});
+        if (!is_listed(barred, truth))
             find_logits(&alone, (range){c->row, 1}, &logit);
         cpu_selection_set_truth(c, entry, logit);
     }
-    return (row_progress){NOTHING_YET, barred, c};
+    return (row_progress){EMPTY_SUM, barred, c};
 }
 
 static void predict_tile(const wm_prediction *p, range rows, range classes,
                          row_progress *progress) {
-    layer_tile part = lay_out(&p->layer, classes);
+    layer_tile part = pack_tile(&p->layer, classes);
     float logits[STRIP_ROWS][TILE] __attribute__((aligned(64)));
     for (int32_t r = 0; r < rows.count; r++, progress++) {
         tile t = {classes, logits[r % STRIP_ROWS]};
         if (r % STRIP_ROWS == 0)
             find_logits(&part, (range){rows.first + r, MIN(STRIP_ROWS, rows.count - r)}, *logits);
-        fetch_ahead(&part, r, rows.count);
-        shut_out(t, &progress->barred);
-        cpu_selection_take(progress->chooser, t,
+        prefetch_next_tile(&part, r, rows.count);
+        mask_out(t, &progress->barred);
+        cpu_selection_take(progress->selector, t,
                            add_logits(&progress->sum, t.scores, classes.count));
     }
 }
@@ -139,64 +139,64 @@ void cpu_predict(const wm_prediction *p) {
 #pragma omp parallel if (size_of(p->layer.x) * s->classes > PARALLEL_WORK)
     {
         range rows = thread_share(s->rows, 1);
-        chooser *choosers = cpu_selection_start(s, rows);
+        selector *selectors = cpu_selection_start(s, rows);
         row_progress *progress =
             (row_progress *)cpu_scratch(FOR_KERNEL, rows.count * sizeof *progress / sizeof(float));
         for (int32_t r = 0; r < rows.count; r++)
-            progress[r] = start_row(p, &choosers[r]);
+            progress[r] = start_row(p, &selectors[r]);
         for (int32_t first = 0; rows.count && first < s->classes; first += TILE)
             predict_tile(p, rows, tile_from(first, s->classes), progress);
         for (int32_t r = 0, row = rows.first; r < rows.count; r++, row++) {
             const int32_t *truths = s->truths.start + row;
-            cpu_selection_finish(&choosers[r]);
+            cpu_selection_finish(&selectors[r]);
             to_probabilities(s->best_score + (size_t)row * s->top, s->top, progress[r].sum);
             to_probabilities(s->truth_score + truths[0], truths[1] - truths[0], progress[r].sum);
         }
     }
 }
 
-/* A committee. Its members cannot be compared until their denominators are known, so threads first
+/* An ensemble. Its members cannot be compared until their denominators are known, so threads first
  * divide the classes and keep every logit, and then divide the queries. */
 
 typedef struct {
-    const wm_committee *committee;
+    const wm_ensemble *ensemble;
     int32_t rows;       /* of all the layers */
     float *logits;      /* [tiles x rows x TILE] */
     denominator *parts; /* [threads x rows] */
     float *log_sum;     /* [rows] */
-} sitting;
+} ensemble_pass;
 
-static float *logits_at(const sitting *s, int32_t first_class, int32_t row) {
+static float *logits_at(const ensemble_pass *s, int32_t first_class, int32_t row) {
     return s->logits + (size_t)first_class * s->rows + (size_t)row * TILE;
 }
 
-static void hear_layer(const sitting *s, const wm_output_layer *layer, int32_t first_row,
-                       range classes) {
+static void score_layer(const ensemble_pass *s, const wm_output_layer *layer, int32_t first_row,
+                        range classes) {
     denominator *sums = s->parts + (size_t)omp_get_thread_num() * s->rows + first_row;
     int32_t rows = layer->x.rows, end = classes.first + classes.count;
     for (int32_t r = 0; r < rows; r++)
-        sums[r] = NOTHING_YET;
+        sums[r] = EMPTY_SUM;
     for (int32_t first = classes.first; rows && first < end; first += TILE) {
-        layer_tile part = lay_out(layer, tile_from(first, end));
+        layer_tile part = pack_tile(layer, tile_from(first, end));
         for (int32_t r = 0; r < rows; r++) {
             float *logits = logits_at(s, first, first_row + r);
             if (r % STRIP_ROWS == 0)
                 find_logits(&part, (range){r, MIN(STRIP_ROWS, rows - r)}, logits);
-            fetch_ahead(&part, r, rows);
+            prefetch_next_tile(&part, r, rows);
             add_logits(&sums[r], logits, part.classes.count);
         }
     }
 }
 
-static void settle_denominator(const sitting *s, int32_t row) {
-    denominator d = NOTHING_YET;
+static void merge_denominator(const ensemble_pass *s, int32_t row) {
+    denominator d = EMPTY_SUM;
     for (int thread = 0; thread < omp_get_num_threads(); thread++)
         d = joined(d, s->parts[(size_t)thread * s->rows + row]);
     s->log_sum[row] = d.largest + logf(d.sum);
 }
 
-static void find_scores(const sitting *s, int32_t query, tile t) {
-    const wm_committee *c = s->committee;
+static void find_scores(const ensemble_pass *s, int32_t query, tile t) {
+    const wm_ensemble *c = s->ensemble;
     const int32_t *row = c->row + (size_t)query * c->views * c->members;
     float share = 1 / (float)c->views, best[TILE];
     for (int32_t view = 0; view < c->views; view++) {
@@ -214,29 +214,30 @@ static void find_scores(const sitting *s, int32_t query, tile t) {
     }
 }
 
-static void decide(const sitting *s, range queries) {
-    const wm_selection *chosen = &s->committee->selection;
-    chooser *choosers = cpu_selection_start(chosen, queries), *end = choosers + queries.count;
+static void select_top(const ensemble_pass *s, range queries) {
+    const wm_selection *selection = &s->ensemble->selection;
+    selector *selectors = cpu_selection_start(selection, queries), *end = selectors + queries.count;
     float scores[TILE] __attribute__((aligned(64)));
-    for (chooser *c = choosers; c < end; c++)
+    for (selector *c = selectors; c < end; c++)
         for (int32_t i = 0, entry = c->known_truths.first; i < c->known_truths.count;
              i++, entry++) {
-            int32_t truth = chosen->truths.index[entry];
-            find_scores(s, c->row, (tile){tile_from(truth / TILE * TILE, chosen->classes), scores});
+            int32_t truth = selection->truths.index[entry];
+            find_scores(s, c->row,
+                        (tile){tile_from(truth / TILE * TILE, selection->classes), scores});
             cpu_selection_set_truth(c, entry, scores[truth % TILE]);
         }
-    for (int32_t first = 0; first < chosen->classes; first += TILE)
-        for (chooser *c = choosers; c < end; c++) {
-            tile t = {tile_from(first, chosen->classes), scores};
+    for (int32_t first = 0; first < selection->classes; first += TILE)
+        for (selector *c = selectors; c < end; c++) {
+            tile t = {tile_from(first, selection->classes), scores};
             find_scores(s, c->row, t);
             cpu_selection_take(c, t, cpu_largest(scores, t.classes.count));
         }
-    for (chooser *c = choosers; c < end; c++)
+    for (selector *c = selectors; c < end; c++)
         cpu_selection_finish(c);
 }
 
-void cpu_consult(const wm_committee *c) {
-    sitting s = {c};
+void cpu_ensemble_top_k(const wm_ensemble *c) {
+    ensemble_pass s = {c};
     for (int i = 0; i < c->layer_count; i++)
         s.rows += c->layers[i].x.rows;
     size_t logits = (size_t)s.rows * TILE * ((c->selection.classes + TILE - 1) / TILE);
@@ -246,11 +247,11 @@ void cpu_consult(const wm_committee *c) {
 #pragma omp parallel if (logits > PARALLEL_WORK)
     {
         for (int32_t i = 0, row = 0; i < c->layer_count; row += c->layers[i++].x.rows)
-            hear_layer(&s, &c->layers[i], row, thread_share(c->selection.classes, TILE));
+            score_layer(&s, &c->layers[i], row, thread_share(c->selection.classes, TILE));
 #pragma omp barrier
 #pragma omp for
         for (int32_t row = 0; row < s.rows; row++)
-            settle_denominator(&s, row);
-        decide(&s, thread_share(c->selection.rows, 1));
+            merge_denominator(&s, row);
+        select_top(&s, thread_share(c->selection.rows, 1));
     }
 }

@@ -1,5 +1,5 @@
-/* LSTM and GRU layers. Sequences are independent, so each thread takes its own bundles of them
- * through all their steps, and never waits. Within a bundle the longest come first, which makes
+/* LSTM and GRU layers. Sequences are independent, so each thread takes its own minibatches of them
+ * through all their steps, and never waits. Within a minibatch the longest come first, which makes
  * those still running at any step its first few. */
 #include "kernel/cpu/panels.h"
 
@@ -15,9 +15,9 @@ typedef struct {
     /* A row for each sequence; in the backward pass they hold these things' gradients. */
     wm_matrix sums, state, inner;
     wm_matrix state_grad, input_grad, time_gate_grad;
-} bundle;
+} minibatch;
 
-static int32_t running_at(const bundle *b, int32_t step) {
+static int32_t running_at(const minibatch *b, int32_t step) {
     int32_t running = b->size;
     while (running > 0 && b->length[running - 1] <= step)
         running--;
@@ -36,7 +36,7 @@ static void copy_row(wm_matrix to, int32_t to_row, wm_matrix from, int32_t from_
     memcpy(wm_row(to, to_row), wm_row(from, from_row), to.cols * sizeof(float));
 }
 
-static void lstm_row(const bundle *b, int32_t s, int32_t row) {
+static void lstm_row(const minibatch *b, int32_t s, int32_t row) {
     size_t n = b->units;
     const float *sums = wm_row(b->sums, s);
     float *gates = wm_row(b->layer->gates, row);
@@ -46,7 +46,7 @@ static void lstm_row(const bundle *b, int32_t s, int32_t row) {
         state[j] = wm_lstm_step(sums + j, gates + j, n, cell + j);
 }
 
-static void lstm_step(const bundle *b, int32_t step, int32_t running) {
+static void lstm_step(const minibatch *b, int32_t step, int32_t running) {
     if (step > 0)
         add_product(wm_row_range(b->sums, 0, running), b->state, b->weight);
     for (int32_t s = 0; s < running; s++)
@@ -54,7 +54,7 @@ static void lstm_step(const bundle *b, int32_t step, int32_t running) {
 }
 
 /* A row of time gates: the layer's, or else ones in `spare`. */
-static const float *time_gates(const bundle *b, int32_t row, float *spare) {
+static const float *time_gates(const minibatch *b, int32_t row, float *spare) {
     if (b->layer->time_gate.at)
         return wm_row(b->layer->time_gate, row);
     for (int32_t j = 0; j < b->units; j++)
@@ -62,7 +62,7 @@ static const float *time_gates(const bundle *b, int32_t row, float *spare) {
     return spare;
 }
 
-static void gru_step(const bundle *b, int32_t step, int32_t running) {
+static void gru_step(const minibatch *b, int32_t step, int32_t running) {
     size_t n = b->units;
     if (step > 0)
         add_product(block_of(b->sums, running, 0, 2 * b->units), b->state, b->weight);
@@ -87,7 +87,7 @@ static void gru_step(const bundle *b, int32_t step, int32_t running) {
     }
 }
 
-static void run_forward(const bundle *b) {
+static void run_forward(const minibatch *b) {
     const wm_recurrence *layer = b->layer;
     for (int32_t step = 0, running; (running = running_at(b, step)) > 0; step++) {
         for (int32_t s = 0; s < running; s++) {
@@ -102,7 +102,7 @@ static void run_forward(const bundle *b) {
     }
 }
 
-static void lstm_step_back(const bundle *b, int32_t step, int32_t running) {
+static void lstm_step_back(const minibatch *b, int32_t step, int32_t running) {
     const wm_recurrence *layer = b->layer;
     size_t n = b->units;
     for (int32_t s = 0; s < running; s++) {
@@ -122,7 +122,7 @@ static void lstm_step_back(const bundle *b, int32_t step, int32_t running) {
         panels_multiply(wm_row_range(b->state, 0, running), b->sums, b->weight, (wm_matrix){0});
 }
 
-static void gru_step_back(const bundle *b, int32_t step, int32_t running) {
+static void gru_step_back(const minibatch *b, int32_t step, int32_t running) {
     const wm_recurrence *layer = b->layer;
     size_t n = b->units;
     for (int32_t s = 0; s < running; s++) {
@@ -153,7 +153,7 @@ static void gru_step_back(const bundle *b, int32_t step, int32_t running) {
         add_product(wm_row_range(b->state, 0, running), b->sums, b->weight);
 }
 
-static void run_backward(const bundle *b) {
+static void run_backward(const minibatch *b) {
     for (int32_t step = b->length[0] - 1; step >= 0; step--) {
         int32_t running = running_at(b, step);
         for (int32_t s = 0; s < running; s++)
@@ -165,7 +165,7 @@ static void run_backward(const bundle *b) {
 }
 
 /* Each thread has its own copy, which then lies in its own cache. Returns the memory after it. */
-static float *pack_weights(bundle *b, float *memory, bool forward) {
+static float *pack_weights(minibatch *b, float *memory, bool forward) {
     wm_matrix weight = b->layer->weight;
     int32_t first_rows = b->layer->cell == WM_LSTM ? weight.rows : 2 * b->units;
     b->weight = panels_pack(memory, wm_row_range(weight, 0, first_rows), forward);
@@ -175,7 +175,7 @@ static float *pack_weights(bundle *b, float *memory, bool forward) {
     return memory + panels_size(b->candidate_weight.depth, b->candidate_weight.cols);
 }
 
-static void prepare(bundle *b, bool forward) {
+static void prepare(minibatch *b, bool forward) {
     int32_t units = b->units = b->layer->weight.cols, width = b->layer->weight.rows;
     int32_t stride = (width + 2 * units + 15) / 16 * 16 | 16; /* never a power of two */
     size_t packed = (size_t)(width + 2 * PANEL_WIDTH) * (units + PANEL_WIDTH);
@@ -187,7 +187,7 @@ static void prepare(bundle *b, bool forward) {
 }
 
 /* Sequences are dealt out, longest first, each to the thread that has the fewest rows so far. */
-static void run_bundles(bundle b, bool forward) {
+static void run_minibatches(minibatch b, bool forward) {
     wm_sparse paths = b.layer->paths;
     if (!b.layer->input.rows)
         return;
@@ -219,12 +219,12 @@ static void run_bundles(bundle b, bool forward) {
 }
 
 void cpu_recur(const wm_recurrence *layer) {
-    run_bundles((bundle){layer}, true);
+    run_minibatches((minibatch){layer}, true);
 }
 
 void cpu_recur_back(const wm_recurrence *layer, wm_matrix state_grad, wm_matrix input_grad,
                     wm_matrix time_gate_grad) {
-    run_bundles((bundle){layer, .state_grad = state_grad, .input_grad = input_grad,
-                         .time_gate_grad = time_gate_grad},
-                false);
+    run_minibatches((minibatch){layer, .state_grad = state_grad, .input_grad = input_grad,
+                                .time_gate_grad = time_gate_grad},
+                    false);
 }

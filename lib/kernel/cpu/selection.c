@@ -37,8 +37,8 @@ static int32_t count_at_least(const float *scores, int32_t count, float least) {
 
 enum { BLOCK = 32 };
 
-/* A bit for each of a block's scores that is above the bar; usually none. */
-static uint32_t above(const float *scores, float bar) {
+/* A bit for each of a block's scores that is above the threshold; usually none. */
+static uint32_t above(const float *scores, float threshold) {
     static const uint32_t BIT[BLOCK] = {
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
         FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
@@ -46,13 +46,13 @@ static uint32_t above(const float *scores, float bar) {
     uint32_t bits = 0;
 #pragma omp simd reduction(| : bits)
     for (int i = 0; i < BLOCK; i++)
-        bits |= BIT[i] & -(uint32_t)(scores[i] > bar);
+        bits |= BIT[i] & -(uint32_t)(scores[i] > threshold);
     return bits;
 }
 
-static void shut_out_ineligible(const wm_selection *s, tile t, bookmark *flipped) {
+static void mask_ineligible(const wm_selection *s, tile t, list_cursor *flipped) {
     if (!s->allowed) {
-        shut_out(t, flipped);
+        mask_out(t, flipped);
         return;
     }
     const uint8_t *allowed = s->allowed + t.classes.first;
@@ -66,22 +66,22 @@ static void shut_out_ineligible(const wm_selection *s, tile t, bookmark *flipped
     }
 }
 
-chooser *cpu_selection_start(const wm_selection *s, range rows) {
+selector *cpu_selection_start(const wm_selection *s, range rows) {
     size_t keys = (size_t)s->top + 1;
-    chooser *all = (chooser *)cpu_scratch(
+    selector *all = (selector *)cpu_scratch(
         FOR_SELECTION, rows.count * (sizeof *all + keys * sizeof *all->heap) / sizeof(float));
     int64_t *heap = (int64_t *)(all + rows.count);
     for (int32_t row = rows.first; row < rows.first + rows.count; row++, heap += keys) {
-        bookmark truths = bookmark_in(s->truths, row);
+        list_cursor truths = cursor_in(s->truths, row);
         range known = {s->truths.start[row],
                        wm_list_below(truths.next, wm_sparse_length(s->truths, row), s->classes)};
-        all[row - rows.first] = (chooser){.job = s,
-                                          .row = row,
-                                          .known_truths = known,
-                                          .flipped = bookmark_in(s->flipped, row),
-                                          .truths = truths,
-                                          .bar = s->top ? -INFINITY : INFINITY,
-                                          .heap = heap};
+        all[row - rows.first] = (selector){.job = s,
+                                           .row = row,
+                                           .known_truths = known,
+                                           .flipped = cursor_in(s->flipped, row),
+                                           .truths = truths,
+                                           .threshold = s->top ? -INFINITY : INFINITY,
+                                           .heap = heap};
         for (int32_t i = 0; i < s->top; i++)
             heap[i] = key_of(-INFINITY, -1);
         heap[s->top] = INT64_MAX;
@@ -93,35 +93,35 @@ chooser *cpu_selection_start(const wm_selection *s, range rows) {
     return all;
 }
 
-void cpu_selection_set_truth(const chooser *c, int32_t entry, float score) {
+void cpu_selection_set_truth(const selector *c, int32_t entry, float score) {
     const wm_selection *s = c->job;
     int32_t truth = s->truths.index[entry];
-    bool eligible = (!s->allowed || s->allowed[truth]) != is_ahead(c->flipped, truth);
+    bool eligible = (!s->allowed || s->allowed[truth]) != is_listed(c->flipped, truth);
     s->truth_score[entry] = eligible ? wm_maxf(score, -INFINITY) : -INFINITY;
 }
 
-void cpu_selection_take(chooser *c, tile t, float largest) {
+void cpu_selection_take(selector *c, tile t, float largest) {
     const wm_selection *s = c->job;
     int32_t count = t.classes.count;
-    shut_out_ineligible(s, t, &c->flipped);
-    shut_out(t, &c->truths);
+    mask_ineligible(s, t, &c->flipped);
+    mask_out(t, &c->truths);
     for (int32_t i = s->truths.start[c->row]; i < s->truths.start[c->row + 1]; i++)
         if (largest >= s->truth_score[i])
             s->ahead[i] += count_at_least(t.scores, count, wm_maxf(s->truth_score[i], -G_MAXFLOAT));
-    for (int32_t first = 0; largest > c->bar && first < count; first += BLOCK) {
-        uint32_t better =
-            first + BLOCK <= count ? above(t.scores + first, c->bar) : (1U << (count - first)) - 1;
+    for (int32_t first = 0; largest > c->threshold && first < count; first += BLOCK) {
+        uint32_t better = first + BLOCK <= count ? above(t.scores + first, c->threshold)
+                                                 : (1U << (count - first)) - 1;
         for (; better; better &= better - 1) {
             int32_t i = first + __builtin_ctz(better);
-            if (t.scores[i] > c->bar) {
+            if (t.scores[i] > c->threshold) {
                 replace_top(c->heap, s->top, key_of(t.scores[i], t.classes.first + i));
-                c->bar = score_of(c->heap[0]);
+                c->threshold = score_of(c->heap[0]);
             }
         }
     }
 }
 
-void cpu_selection_finish(const chooser *c) {
+void cpu_selection_finish(const selector *c) {
     const wm_selection *s = c->job;
     for (int32_t last = s->top - 1; last >= 0; last--) {
         size_t place = (size_t)c->row * s->top + last;

@@ -74,7 +74,7 @@ void cpu_pool_back(const wm_pooling *p, wm_matrix out_grad, wm_matrix score_grad
     }
 }
 
-void cpu_choose(const wm_list_choice *c) {
+void cpu_listwise_loss(const wm_listwise_loss *c) {
     wm_matrix all = partial_sums_new(1);
 #pragma omp parallel if (c->score.rows > PARALLEL_WORK / 8)
     {

@@ -15,8 +15,8 @@ void gpu_logistic(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label
     });
 }
 
-void gpu_choose(const wm_list_choice *choice) {
-    wm_list_choice c = *choice;
+void gpu_listwise_loss(const wm_listwise_loss *listwise) {
+    wm_listwise_loss c = *listwise;
     wm_matrix losses = loss_scratch.matrix(c.lists, 1);
     each_by_warp(c.lists, [=] __device__(int32_t list) {
         int32_t first = c.start[list], end = c.start[list + 1];

@@ -34,12 +34,12 @@ void gpu_fuse_back(const wm_fusion *, wm_matrix out_grad, wm_matrix a_grad, wm_m
                    wm_matrix gate_grad);
 
 void gpu_classify(const wm_classification *);
-void gpu_choose(const wm_list_choice *);
+void gpu_listwise_loss(const wm_listwise_loss *);
 void gpu_logistic(float *loss, wm_matrix logit_grad, wm_matrix logit, bool label, float scale);
 
 void gpu_adam(const wm_update *updates, int count, const wm_adam *);
 void gpu_predict(const wm_prediction *);
-void gpu_consult(const wm_committee *);
+void gpu_ensemble_top_k(const wm_ensemble *);
 
 /* Not a member: working memory for as many of `rows` whole rows of logits as fit in a 64th of the
  * GPU's memory. */

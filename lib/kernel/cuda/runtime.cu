@@ -148,11 +148,11 @@ static const wm_backend BACKEND = {
     .fuse = gpu_fuse,
     .fuse_back = gpu_fuse_back,
     .classify = gpu_classify,
-    .choose = gpu_choose,
+    .listwise_loss = gpu_listwise_loss,
     .logistic = gpu_logistic,
     .adam = gpu_adam,
     .predict = gpu_predict,
-    .consult = gpu_consult,
+    .ensemble_top_k = gpu_ensemble_top_k,
 };
 
 static const wm_backend *open_backend(const char **reason) {

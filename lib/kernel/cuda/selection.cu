@@ -25,7 +25,7 @@ ON_GPU bool is_listed(wm_sparse lists, int32_t r, int32_t c) {
 }
 
 /* Gives -infinity to all that may not be on the top list, having noted the truths' scores. */
-ON_GPU void shut_out(const wm_selection &s, int32_t r, float *scores) {
+ON_GPU void mask_out(const wm_selection &s, int32_t r, float *scores) {
     int32_t classes = s.classes;
     if (s.allowed)
         FOR_CLASSES(c) {
@@ -137,7 +137,7 @@ static key_lists key_lists_for(const wm_selection &s, int32_t blocks) {
 
 ON_GPU void select_row(const wm_selection &s, int32_t r, float *scores, key_lists lists) {
     uint64_t *keys = lists.at + (size_t)blockIdx.x * lists.room;
-    shut_out(s, r, scores);
+    mask_out(s, r, scores);
     rank_truths(s, r, scores);
     if (s.top == 0)
         return;
@@ -216,30 +216,31 @@ static void find_probabilities(wm_matrix out, const wm_output_layer &layer) {
     });
 }
 
-ON_GPU float verdict_on(const wm_committee &c, wm_matrix votes, int32_t query, int32_t id) {
+ON_GPU float ensemble_score(const wm_ensemble &c, wm_matrix member_scores, int32_t query,
+                            int32_t id) {
     const int32_t *row = c.row + (size_t)query * c.views * c.members;
     float sum = 0;
     for (int32_t view = 0; view < c.views; view++) {
         float largest = 0;
         for (int32_t member = 0; member < c.members; member++)
-            largest = wm_maxf(largest, wm_row(votes, *row++)[id]);
+            largest = wm_maxf(largest, wm_row(member_scores, *row++)[id]);
         sum += largest;
     }
     return sum / (float)c.views;
 }
 
-void gpu_consult(const wm_committee *committee) {
-    static gpu_scratch vote_scratch, score_scratch;
-    wm_committee c = *committee;
+void gpu_ensemble_top_k(const wm_ensemble *ensemble) {
+    static gpu_scratch member_scratch, score_scratch;
+    wm_ensemble c = *ensemble;
     int32_t rows = 0;
     for (int i = 0; i < c.layer_count; i++)
         rows += c.layers[i].x.rows;
-    wm_matrix votes = vote_scratch.matrix(rows, c.selection.classes);
+    wm_matrix member_scores = member_scratch.matrix(rows, c.selection.classes);
     for (int32_t i = 0, first = 0; i < c.layer_count; first += c.layers[i++].x.rows)
-        find_probabilities(wm_row_range(votes, first, c.layers[i].x.rows), c.layers[i]);
+        find_probabilities(wm_row_range(member_scores, first, c.layers[i].x.rows), c.layers[i]);
     wm_matrix scores = score_scratch.matrix(c.selection.rows, c.selection.classes);
     each_element(scores, [=] __device__(int32_t query, int32_t id) {
-        wm_row(scores, query)[id] = verdict_on(c, votes, query, id);
+        wm_row(scores, query)[id] = ensemble_score(c, member_scores, query, id);
     });
     key_lists lists = key_lists_for(c.selection, scores.rows);
     each_by_block(scores.rows, scores.cols / 4, [=] __device__(int32_t query) {

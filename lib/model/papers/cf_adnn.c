@@ -237,8 +237,8 @@ static void answer(void *self, const wm_request *request) {
             for (int32_t j = 0; j < s.count; j++)
                 row[s.view[j] * members + member] = rows++;
     }
-    wm_committee committee = {m->networks * members, layers, m->views, members, row};
-    wm_answer_committee(m->base.net, committee, request);
+    wm_ensemble ensemble = {m->networks * members, layers, m->views, members, row};
+    wm_answer_ensemble(m->base.net, ensemble, request);
 }
 
 /* The venues' vectors join the model last, when training has given its memory back. */

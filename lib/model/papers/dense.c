@@ -54,10 +54,10 @@ void wm_answer_softmax(wm_classifier layer, wm_features features, wm_sparse barr
     fetch_answers(wm_net_backend(net), &prediction.selection, request);
 }
 
-void wm_answer_committee(wm_net *net, wm_committee committee, const wm_request *request) {
-    size_t seats = (size_t)request->count * committee.views * committee.members;
-    committee.row = wm_net_place(net, committee.row, seats * sizeof *committee.row);
-    committee.selection = place_request(net, committee.layers->weight.rows, request);
-    wm_net_backend(net)->consult(&committee);
-    fetch_answers(wm_net_backend(net), &committee.selection, request);
+void wm_answer_ensemble(wm_net *net, wm_ensemble ensemble, const wm_request *request) {
+    size_t member_rows = (size_t)request->count * ensemble.views * ensemble.members;
+    ensemble.row = wm_net_place(net, ensemble.row, member_rows * sizeof *ensemble.row);
+    ensemble.selection = place_request(net, ensemble.layers->weight.rows, request);
+    wm_net_backend(net)->ensemble_top_k(&ensemble);
+    fetch_answers(wm_net_backend(net), &ensemble.selection, request);
 }

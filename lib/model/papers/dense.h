@@ -13,5 +13,5 @@ static inline wm_output_layer wm_output_of(wm_classifier layer, wm_tensor *x) {
     return (wm_output_layer){x->value, layer.weight->value, layer.bias->value.at};
 }
 
-/* From several layers' softmaxes. The committee's `row` is on the host, and its selection unset. */
-void wm_answer_committee(wm_net *net, wm_committee committee, const wm_request *request);
+/* From several layers' softmaxes. The ensemble's `row` is on the host, and its selection unset. */
+void wm_answer_ensemble(wm_net *net, wm_ensemble ensemble, const wm_request *request);
