@@ -11,7 +11,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 # Evaluated when first used, so that `make setup all` finds what setup has just installed.
 once = $(eval $1 := $$(shell $2))$($1)
-PACKAGES = glib-2.0 zlib libxxhash openblas \
+# LAPACKE is a package of its own on Debian, and part of OpenBLAS on conda-forge.
+PACKAGES = glib-2.0 zlib libxxhash openblas $$(pkg-config --exists lapacke && echo lapacke) \
     $$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags $$(PACKAGES) | sed 's/-I/-isystem /g')
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $$(PACKAGES))

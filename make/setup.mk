@@ -3,7 +3,8 @@
 
 # OpenBLAS's serial build gives wrong products when several threads call it.
 BUILD_PACKAGES := gcc, libc6-dev, pkg-config, libglib2.0-dev, zlib1g-dev, libxxhash-dev, tzdata, \
-    libcsv-dev, libmsgpack-c-dev | libmsgpack-dev, libopenblas-pthread-dev | libopenblas-openmp-dev
+    libcsv-dev, libmsgpack-c-dev | libmsgpack-dev, libopenblas-pthread-dev | libopenblas-openmp-dev, \
+    liblapacke-dev
 CHECK_PACKAGES := g++, git, libcmocka-dev, bats (>= 1.7), jq, time, curl, unzip, zip, patchelf, \
     gnuplot-nox | gnuplot, python3-venv, shellcheck, mandoc, clang, libomp-dev, \
     libclang-rt-dev | libclang-common-14-dev (<< 1:14.0.6), \

@@ -5,14 +5,7 @@
 #include "base/sparse.h"
 #include "base/threads.h"
 
-/* LAPACK, for which OpenBLAS installs no header. Its matrices are column-major, and the lengths of
- * its texts come last. */
-void dpotrf_(const char *triangle, const int *n, double *a, const int *stride, int *info, size_t);
-void dtrtri_(const char *triangle, const char *diagonal, const int *n, double *a, const int *stride,
-             int *info, size_t, size_t);
-void dsyevd_(const char *job, const char *triangle, const int *n, double *a, const int *stride,
-             double *values, double *work, const int *work_size, int *int_work,
-             const int *int_work_size, int *info, size_t, size_t);
+#include <lapacke.h>
 
 enum { SPARE_COLUMNS = 12, LINE_FLOATS = 16, STRIP_COLUMNS = 64, MOST_SHIFTS = 8 };
 static const double RIDGE = 1e-5;
@@ -26,7 +19,7 @@ typedef struct {
     wm_matrix intermediate; /* [inner.rows x STRIP_COLUMNS] */
     wm_matrix square;       /* [width x width] */
     float *host;            /* a copy of `square` */
-    double *small;          /* [width x width], for LAPACK */
+    double *small;          /* [width x width], column-major */
 } subspace;
 
 static void swap_roles(subspace *s) {
@@ -76,10 +69,10 @@ static bool orthonormalise(subspace *s) {
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++)
                 s->small[i * n + j] = scale[i] * s->host[i * n + j] * scale[j] + shift * (i == j);
-        dpotrf_("U", &n, s->small, &n, &info, 1);
+        info = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, s->small, n);
     }
     if (!info)
-        dtrtri_("U", "N", &n, s->small, &n, &info, 1, 1);
+        info = LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', n, s->small, n);
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             s->host[i * n + j] = j <= i ? (float)(s->small[i * n + j] * scale[j]) : 0;
@@ -89,16 +82,17 @@ static bool orthonormalise(subspace *s) {
 
 /* Rayleigh-Ritz: turns an orthonormal basis into the factor's first `columns`. */
 static bool extract_factor(subspace *s, int32_t columns) {
-    int n = s->width, work_size = 1 + 6 * n + 2 * n * n, int_work_size = 3 + 5 * n, info;
+    int n = s->width, work_size = 1 + 6 * n + 2 * n * n, int_work_size = 3 + 5 * n;
     apply_matrix(s);
     project(s, s->image);
     for (int i = 0; i < n * n; i++)
         s->small[i] = s->host[i];
     g_autofree double *values = wm_new(double, n);
     g_autofree double *work = wm_new(double, work_size);
-    g_autofree int *int_work = wm_new(int, int_work_size);
-    dsyevd_("V", "U", &n, s->small, &n, values, work, &work_size, int_work, &int_work_size, &info,
-            1, 1);
+    g_autofree lapack_int *int_work = wm_new(lapack_int, int_work_size);
+    /* The plain call allocates for itself, and reports a failure on standard output. */
+    int info = LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'U', n, s->small, n, values, work,
+                                   work_size, int_work, int_work_size);
     double least = fmax(RIDGE / 2, ROUNDING * values[n - 1]);
     for (int c = 0, pair = n - 1; c < columns; c++, pair--) {
         double length = values[pair] > least ? sqrt(values[pair] - RIDGE / 2) : 0;
