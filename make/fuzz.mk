@@ -21,7 +21,8 @@ else
 override CFLAGS = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
     -Wno-pass-failed $(COVERAGE)
 # The fuzzers are guided by the code that reads input, not by the arithmetic.
-$(foreach layer,base stream data graph eval model inspect,$(BUILD)/obj/lib/$(layer)/%.o) \
+$(foreach layer,base stream data graph eval answer log model rank inspect, \
+    $(BUILD)/obj/lib/$(layer)/%.o) \
 $(BUILD)/obj/fuzzing/%.o: COVERAGE := -fsanitize=fuzzer-no-link
 
 # A report must not pass for a tool's own refusal, whose status is 1.

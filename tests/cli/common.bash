@@ -25,12 +25,16 @@ refuses() {
 
 # figure KEY: one top-level number of the JSON on standard input.
 figure() {
-    jq -e --arg key "$1" '.[$key]'
+    # Without `input`, jq 1.6 succeeds on an empty stream.
+    jq -en --arg key "$1" 'input[$key]'
 }
 
 # holds EXPRESSION: a comparison of numbers, such as "0.5 > 0.2 + 0.1".
 holds() {
     echo "$1"
+    # To awk these words are variables worth 0, and a missing figure leaves a sign: "1 >  + 0.1".
+    local unsound='null|nan|inf|(^|[-+*/(<>=&|]) *[-+] '
+    [[ ! $1 =~ $unsound ]] || return
     awk "BEGIN { exit !($1) }"
 }
 

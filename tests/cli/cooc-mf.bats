@@ -88,7 +88,7 @@ END
 
 @test "the same seed and threads give the same bytes" {
     towns 1200 | segment -q -o data.mp
-    cmp <(factorise --dim 30 --threads 2 data.mp) <(factorise --dim 30 --threads 2 data.mp)
+    factorise --dim 30 --threads 2 data.mp | cmp - <(factorise --dim 30 --threads 2 data.mp)
 }
 
 @test "shuffling the test venues changes no vector" {

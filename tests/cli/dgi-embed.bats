@@ -53,7 +53,7 @@ loss() {
 
 @test "the seed decides the bytes" {
     towns 120 | segment -q -o data.mp
-    cmp <(embed --threads 2 <data.mp) <(embed --threads 2 <data.mp)
+    embed --threads 2 <data.mp | cmp - <(embed --threads 2 <data.mp)
     embed --seed 1 <data.mp | mpcat --export embedding -o one.tsv
     embed --seed 2 <data.mp | mpcat --export embedding -o two.tsv
     run -1 cmp -s one.tsv two.tsv

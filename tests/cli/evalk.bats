@@ -97,9 +97,9 @@ setup() {
 
 @test "evalk: compares systems with the first, and only on the same queries" {
     evalk --json popular-ranking.mp markov-ranking.mp | jq -e '.name == "popular" and
-        .mrr as $first | .systems[1] | .name == "markov" and .p.mrr < 0.05 and
+        .mrr as $first | .systems[1] | .name == "markov" and 0 < .p.mrr and .p.mrr < 0.05 and
         (.difference.mrr - (.mrr - $first) | fabs) < 1e-7 and
-        .intervals.mrr[0] < .mrr and .mrr < .intervals.mrr[1]'
+        0 < .intervals.mrr[0] and .intervals.mrr[0] < .mrr and .mrr < .intervals.mrr[1]'
     rank -q --queries last -o last.mp data.mp popular.mp
     refuses 1 "differ in --queries" evalk markov-ranking.mp last.mp
     rank -q --exclude-seen -o unseen.mp data.mp popular.mp

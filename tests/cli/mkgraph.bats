@@ -82,7 +82,7 @@ END
 
 @test "the number of threads changes nothing" {
     towns 3000 | segment -q -o data.mp
-    cmp <(mkgraph --threads 1 data.mp) <(mkgraph --threads 3 data.mp)
+    mkgraph --threads 1 data.mp | cmp - <(mkgraph --threads 3 data.mp)
 }
 
 @test "shuffling the test venues changes no edge" {

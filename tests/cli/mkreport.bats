@@ -20,10 +20,11 @@ setup() {
     for part in data comparison accuracy learning breakdowns map commands; do
         grep -q "<section id=\"$part\">" page.html
     done
-    grep -q "$(printf '%.4f' "$(evalk --json markov-ranking.mp | figure mrr)")" page.html
+    mrr=$(evalk --json markov-ranking.mp | figure mrr)
+    grep -qF "$(printf '%.4f' "$mrr")" page.html
     grep -qF 'make -f next.mk &lt;all&gt;' page.html
     grep -q 'seqtrain --model clsr .*--dim 4' page.html
-    run ! grep -E "missing\">|LABEL[0-9]|<script|(src|href) *= *['\"][^#d]|individual trips" page.html
+    run -1 grep -E "missing\">|LABEL[0-9]|<script|(src|href) *= *['\"][^#d]|individual trips" page.html
     mkreport --commands commands.txt data.mp clsr.mp ./*-ranking.mp | cmp - page.html
 }
 
@@ -35,13 +36,14 @@ setup() {
 }
 
 @test "mkreport: names stay text, in the page and in gnuplot" {
+    need_program gnuplot
     name="<i>'\`touch ran\`\"@x\\"$'\n'"system('touch ran')"
     sed 's/^ann/<b>ann/' worked.csv | segment -q -o odd.mp
     seqtrain -q --model popular odd.mp | rank -q --name "$name" -o odd-ranking.mp
     mkreport --title '</title>' --by user,time -o page.html odd.mp odd-ranking.mp
     [[ ! -e ran && $(grep -c '</title>' page.html) == 1 ]]
     grep -q '&lt;b&gt;ann' page.html
-    run ! grep -E '<b>ann|<i>' page.html
+    run -1 grep -E '<b>ann|<i>' page.html
 }
 
 @test "mkreport: without gnuplot the page has its tables, and says what is missing" {
@@ -50,7 +52,7 @@ setup() {
     grep 'gnuplot is not installed' notes
     grep -q 'gnuplot is not installed' page.html
     grep -q '<td>markov</td>' page.html
-    run ! grep '<svg' page.html
+    run -1 grep '<svg' page.html
 }
 
 @test "mkreport: a gnuplot that fails is an error, and the earlier page stays" {
@@ -70,6 +72,6 @@ setup() {
     done
     seqtrain -q --model clsr --dim 4 --epochs 1 -o brief.mp data.mp
     mkreport brief.mp 2>notes | grep 'id="learning"'
-    run ! grep -v 'not installed' notes
+    run -1 grep -v 'not installed' notes
     refuses 1 "another dataset" mkreport worked.mp markov-ranking.mp
 }

@@ -26,7 +26,8 @@ revisits() {
     for kind in checkins cascades; do
         mksample "$kind" --events 500 -o first.csv
         mksample "$kind" --events 500 --links links.csv | cmp - first.csv
-        run ! cmp first.csv <(mksample "$kind" --events 500 --seed 2)
+        mksample "$kind" --events 500 --seed 2 -o other.csv
+        run -1 cmp first.csv other.csv
     done
 }
 

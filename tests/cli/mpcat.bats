@@ -25,7 +25,8 @@ fixtures() {
     grep "gtul for link, over 60 users" summary
     grep "60 queries" summary
     grep "radius=500m" summary
-    grep "dataset=$(mpcat data.mp | sed -n 's/^dataset \([0-9a-f]*\).*/\1/p')" summary
+    digest=$(mpcat data.mp | grep -oP '^dataset \K[0-9a-f]{32}')
+    grep "dataset=$digest" summary
     mpcat --fields graph.mp | grep -E "edges.start +i4 +121"
 }
 
@@ -54,7 +55,7 @@ fixtures() {
     grep -aF 2012-04-03T18:00:09.250000-04:00 events.tsv
     segment -q --follows links.tsv -o second.mp events.tsv
     for field in actors items items.lat categories time offset item sequence split links.index; do
-        cmp <(mpcat --field $field --format npy first.mp) <(mpcat --field $field --format npy second.mp)
+        mpcat --field $field --format npy first.mp | cmp - <(mpcat --field $field --format npy second.mp)
     done
     mpcat --export items --format jsonl first.mp >items.jsonl
     jq -se '. == [{venue: "\"q", lat: null, lon: null, category: null},

@@ -21,10 +21,14 @@ notes() {
     cp first.csv 'second copy.csv'
     segment -o first.mp first.csv
     segment --window 360m --split 70,10,20 --split-by cutoff 'second copy.csv' | cmp - first.mp
-    run ! cmp first.mp <(segment --gap 6h first.csv)
-    run ! cmp <(segment --split-by random first.csv | mpcat --export dataset) \
-        <(segment --split-by random --seed 2 first.csv | mpcat --export dataset)
-    [[ -z $(segment --quiet first.csv 2>&1 >/dev/null) ]]
+    segment --gap 6h -o gap.mp first.csv
+    run -1 cmp first.mp gap.mp
+    for seed in 1 2; do
+        segment --split-by random --seed $seed first.csv | mpcat --export dataset -o $seed.tsv
+    done
+    run -1 cmp 1.tsv 2.tsv
+    segment --quiet first.csv 2>notes >/dev/null
+    [[ ! -s notes ]]
     refuses 2 'which is an input' segment -o first.csv --train first.csv
 }
 
@@ -57,16 +61,16 @@ notes() {
         notes 'training runs 3.0 days past the first test event, and past 50.0% of them'
     grep -qF -- '--split-by cutoff, the default, gives a true forecast' notes
     log | notes 'test: '
-    run ! grep overlap notes
+    run -1 grep overlap notes
     log | notes 'test: ' --split-at 2022-09-01,2022-10-01
-    run ! grep overlap notes
+    run -1 grep overlap notes
 }
 
 @test "the default cuts at two moments, names them, and equals --split-at there" {
     for kind in checkins cascades; do
         mksample "$kind" --events 1000 >log.csv
         notes 'cut in time: valid starts at' <log.csv
-        run ! grep 'too few distinct times' notes
+        run -1 grep 'too few distinct times' notes
         moments=$(sed -n 's/.*valid starts at \(.*\) and test starts at /\1,/p' notes)
         segment --split-at "$moments" log.csv | mpcat --export dataset >expected
         mpcat --export dataset noted.mp | cmp - expected
@@ -128,7 +132,8 @@ notes() {
         'user_id,follower_id\nuser1,c' 'idol,follower\nuser1,c' ',source,target\n0,c,user1'; do
         segment --follows <(printf '%b\n' "$table") log.csv | cmp - expected.mp
     done
-    run ! cmp expected.mp <(segment --follows <(echo user1 c) log.csv)
+    segment --follows <(echo user1 c) -o reversed.mp log.csv
+    run -1 cmp expected.mp reversed.mp
 }
 
 # users OPTION...: those of the dataset made from log.csv, on one line.

@@ -37,5 +37,7 @@ ignores_test_items() {
         towns 120 "$shift" | segment -q -o "data$shift.mp"
         "$@" <"data$shift.mp" | mpcat --export "$part" -o "part$shift.tsv"
     done
-    ! cmp -s data0.mp data7.mp && cmp part0.tsv part7.tsv
+    run -1 cmp -s data0.mp data7.mp
+    [[ $(wc -l <part0.tsv) -gt 1 ]]
+    cmp part0.tsv part7.tsv
 }

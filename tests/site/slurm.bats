@@ -50,7 +50,8 @@ hasten() {
     experiment RUN=local THREADS=1 OUT=local
     cmp {local,"$OUT"}/models/gtul.1.mp
     cmp {local,"$OUT"}/results.json
-    [[ -z $(experiment) ]]
+    run -0 experiment
+    [[ -z $output ]]
 }
 
 @test "a failed job fails the make" {

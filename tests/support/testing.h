@@ -9,3 +9,7 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* cmocka's assert_float_equal takes NaN for equal to anything. */
+#define assert_within(got, wanted, tolerance) \
+    assert_true(__builtin_fabs((double)(got) - (wanted)) <= (tolerance))

@@ -26,6 +26,16 @@ load ../cli/common
     [[ ${lines[-1]} == "1 passed, 1 failed, 0 skipped" ]]
 }
 
+@test "holds and figure fail on a figure that is missing or not a number" {
+    holds "0.5 > 0.2 + 0.1 && (1e-05 - -2)^2 > 1"
+    for expression in "1 > 2" "0.5 >  + 0.1" "( - 0.1)^2 < 1" "null < 1" "-nan < 1"; do
+        run -1 holds "$expression"
+    done
+    [[ $(figure mrr <<<'{"mrr": 0.5}') == 0.5 ]]
+    run ! figure mrr <<<'{}'
+    run ! figure mrr </dev/null
+}
+
 @test "a folder of lib/ may include only those before it" {
     including() {
         mkdir -p "lib/$1"

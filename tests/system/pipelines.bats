@@ -16,9 +16,11 @@ recipe() {
         seqtrain.{gtul,cf-adnn}="--epochs 1 --dim 8" "${@:2}"
 }
 
-# made NAME SETTING...: the files that the recipe makes, but for the closing summaries.
+# made NAME SETTING...: the files that the recipe makes, but for the closing summaries. A failure
+# heads the list, since $(...) in a test loses the status.
 made() {
-    recipe "$@" | awk '$2 !~ /^(results|report|times)\./ { print $2 }' | LC_ALL=C sort | xargs
+    { recipe "$@" || echo "make FAILED"; } |
+        awk '$2 !~ /^(results|report|times)\./ { print $2 }' | LC_ALL=C sort | xargs
 }
 
 systems() {
@@ -41,7 +43,8 @@ systems() {
     recipe "${settings[@]}"
     touch -- "$DATA"
     recipe "${settings[@]}" segment="--window 1h" --dry-run
-    [[ -z $(recipe "${settings[@]}" THREADS=1 -j2) ]]
+    run -0 recipe "${settings[@]}" THREADS=1 -j2
+    [[ -z $output ]]
 
     settings+=(mkgraph="--neighbours 4")
     [[ $(made "${settings[@]}") == "dgi.mp graph.mp models/gtul.1.mp rankings/test/gtul.1.mp" ]]

@@ -69,9 +69,9 @@ static const wm_eval_options OPTIONS = {{1, {1}}};
 
 /* Each actor has `repeats` queries: right for the actors before `right`, and otherwise second. */
 static wm_run *run_of(const char *name, int32_t actors, int32_t repeats, int32_t right) {
-    const wm_protocol protocol = {name,     "m",        "",          .task = WM_NEXT,
-                                  .top = 1, .shard = 1, .shards = 1, .candidates = 1};
-    wm_run *run = wm_run_new(wm_section_new(WM_RANKING, ""), &protocol,
+    const wm_setup setup = {name,     "m",        "",          .task = WM_NEXT,
+                            .top = 1, .shard = 1, .shards = 1, .candidates = 1};
+    wm_run *run = wm_run_new(wm_section_new(WM_RANKING, ""), &setup,
                              &(wm_ranking_names){{actors}, {1}}, &OPTIONS);
     const int32_t zeros[] = {0, 0}, one[] = {0, 1};
     for (int32_t q = 0; q < actors * repeats; q++) {

@@ -46,7 +46,7 @@ TEST(adam_first_moves_each_weight_by_the_rate) {
     g_auto(model) m = model_new(wm_cpu_backend(), 0);
     float before = *wm_row(m.table->value, 7);
     step(&m, PICKED, ROWS, 0.01);
-    assert_float_equal(fabsf(*wm_row(m.table->value, 7) - before), 0.01, 1e-5);
+    assert_within(fabsf(*wm_row(m.table->value, 7) - before), 0.01, 1e-5);
 }
 
 TEST(a_step_updates_only_the_rows_that_it_touched) {
@@ -73,7 +73,7 @@ TEST(the_sampled_denominator_is_unbiased) {
         mean += estimate / STEPS;
         least = fmin(least, estimate);
     }
-    assert_float_equal(mean / exact, 1, 0.02);
+    assert_within(mean / exact, 1, 0.02);
     assert_true(least < 0.95 * exact);
 }
 
