@@ -3,6 +3,9 @@
 RECIPE := $(MAKEFILE_LIST)
 
 TASK := link
+# Every user has trips to learn from and trips to link, whenever they were active.
+protocol.segment ?= --default-split-by user
+protocol.seqtrain ?= --protocol frozen
 MODELS ?= blend
 GRIDS ?= exact 100m 500m 2km 10km
 TIMES ?= exact 1h 1d

@@ -3,6 +3,8 @@ RECIPE := $(MAKEFILE_LIST)
 
 TASK := set
 CUTOFFS ?= 5,10,20
+protocol.segment ?= --default-split-by user
+protocol.seqtrain ?= --protocol frozen
 protocol.rank ?= --include-seen
 MODELS ?= cf-adnn cf-adnn.paper cf-adnn.no-slots cf-adnn.long cf-adnn.short cf-adnn.covisit popular
 

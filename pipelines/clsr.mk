@@ -5,6 +5,7 @@ RECIPE := $(MAKEFILE_LIST)
 TASK := set
 CUTOFFS ?= 5,10,20
 protocol.segment ?= --min-user 10 --min-item 10 --min-distinct 5 --split-by random
+protocol.seqtrain ?= --protocol frozen
 MODELS ?= clsr clsr.paper clsr.static clsr.dynamic clsr.first-order clsr.no-attention popular
 
 seqtrain.clsr.paper := --towers 128,64,32,16 --loss bce --rate 0.001

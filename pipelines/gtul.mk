@@ -4,6 +4,8 @@ RECIPE := $(MAKEFILE_LIST)
 
 TASK := link
 CUTOFFS ?= 1,5
+protocol.segment ?= --default-split-by user
+protocol.seqtrain ?= --protocol frozen
 MODELS ?= gtul gtul.spatial gtul.visit gtul.frozen bayes
 
 mkgraph.gtul.spatial := --edges spatial

@@ -5,6 +5,7 @@ RECIPE := $(MAKEFILE_LIST)
 TASK := next
 CUTOFFS ?= 10,50,100
 protocol.segment ?= --split 80,10,10 --split-by random
+protocol.seqtrain ?= --protocol frozen
 MODELS ?= stt stt.paper $(if $(FOLLOWS),stt.no-social stt.no-diffusion) stt.no-graph stt.no-time \
     stt.gru stt.no-fusion markov
 

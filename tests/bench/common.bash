@@ -70,7 +70,7 @@ heading() {
     row "${@/*/---}"
 }
 
-# public_set NAME: sets `table`, and `reading` to all of segment's arguments for it.
+# public_set NAME [SEGMENT_OPTION...]: sets `table`, and `reading` to all of segment's arguments for it.
 public_set() {
     local folder=${WAYMARK_DATA:?set it to the folder of public data sets}
     table=$folder/$1.csv.gz
@@ -79,9 +79,15 @@ public_set() {
     gowalla) table=$folder/$1.tsv.gz reading=(--layout snap) ;;
     gowalla-visits) reading=(--friends "$folder/$1-friends.csv.gz") ;;
     android) reading=(--follows "$folder/$1-follows.csv.gz") ;;
+    android-unlinked) table=$folder/android.csv.gz reading=() ;;
     *) reading=() ;;
     esac
-    reading+=("$table")
+    reading+=("${@:2}" "$table")
+}
+
+# published_set NAME: the same, split as papers do: by the table's own column, or user by user.
+published_set() {
+    public_set "$1" --default-split-by user
 }
 
 # up_to_training MODEL: the pipe from the table in `reading` to what that model learns from.
@@ -98,7 +104,7 @@ up_to_training() {
 measure_pipeline() {
     measure bash -o pipefail -c "$(up_to_training "$1") |
         seqtrain --device $DEVICE --model $1 $2 | rank --device $DEVICE $3 |
-        tee ${WORK@Q}/ranking.mp | evalk -k 1,5,10,100 --json"
+        tee ${WORK@Q}/ranking.mp | evalk -k 1,5,10,20,100 --json"
 }
 
 # The fastest epoch in the last command's log.

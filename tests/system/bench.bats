@@ -33,10 +33,20 @@ END
     SEEDS="1 2" run -0 "$ROOT/tests/bench/accuracy" 'twitter/s*'
     [[ $(grep -c '^| twitter' <<<"$output") == 1 ]]
     sum=$(for seed in 1 2; do
-        segment "$WAYMARK_DATA/twitter.csv.gz" | mkgraph |
-            seqtrain --threads 1 --model stt --seed $seed | rank | evalk --json | figure mrr
+        segment --split-by time "$WAYMARK_DATA/twitter.csv.gz" | mkgraph |
+            seqtrain --threads 1 --model stt --protocol frozen --seed $seed | rank |
+            evalk --json | figure mrr
     done | paste -sd+)
     holds "($(cell twitter 5 | cut -d' ' -f2) - ($sum) / 2)^2 < 1e-6"
+    [[ $(cell twitter 8) == frozen ]]
+}
+
+@test "accuracy's forecasts are those of the default pipe" {
+    SEEDS=1 run -0 "$ROOT/tests/bench/accuracy" forecast-nyc-trips/markov
+    mrr=$(segment "$WAYMARK_DATA/nyc-trips.csv.gz" | seqtrain --model markov | rank | evalk --json |
+        figure mrr)
+    holds "($(cell forecast-nyc-trips 5 | cut -d' ' -f2) - $mrr)^2 < 1e-6"
+    [[ $(cell forecast-nyc-trips 8) == replay && $(cell forecast-nyc-trips 9) == 0 ]]
 }
 
 @test "scale runs every stage, and shows growth from one size to the next" {
@@ -50,7 +60,7 @@ END
     [[ $(cell "checkins rank/next/markov" 4) =~ ^[0-9.]+\ /\ [0-9.]+$ ]]
 }
 
-@test "scale copes with pairs, which have no validation data and trips of one event" {
+@test "scale copes with pairs, whose trips have one event" {
     SHAPE_SIZE=1k SHORT=0 STAGES='rank/* format/csv evalk' run -0 "$ROOT/tests/bench/scale" pairs
     [[ $(grep -cE '^\| checkins [^|]+ \| [0-9.]+ / [0-9]+ / [0-9.k]+ \|' <<<"$output") == 14 ]]
 }

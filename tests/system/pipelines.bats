@@ -142,6 +142,27 @@ systems() {
     holds "$exact > $coarse && $exact > 3 * $chance && $chance > 0"
 }
 
+@test "the papers' recipes name their splits, yield to the user's, and the others forecast" {
+    # splits_as RECIPE OPTION...: given `own` for segment, it makes the dataset of those options.
+    splits_as() {
+        recipe "$1" MODELS=popular segment="${own:-}" data.mp
+        segment "${@:2}" <"$DATA" | cmp - "./$OUT/data.mp"
+    }
+    for name in link next set; do
+        splits_as $name --split-by cutoff
+    done
+    for name in gtul cf-adnn; do
+        splits_as $name --split-by user
+    done
+    recipe audit MODELS=bayes GRIDS=exact TIMES=exact
+    segment --split-by user <"$DATA" | cmp - "./$OUT/data.mp"
+    grep -P '\tfrozen\t' "./$OUT/audit.tsv"
+
+    own="--split-at 2022-09-01,2022-10-01" splits_as gtul --split-at 2022-09-01,2022-10-01
+    sed -i '1s/$/,split/; 2,1000s/$/,train/; 1001,$s/$/,test/' -- "$DATA"
+    splits_as gtul
+}
+
 @test "each paper's recipe runs its ablations and its study, which all differ" {
     # all_differ RECIPE COUNT SETTING...
     all_differ() {
@@ -149,6 +170,7 @@ systems() {
         recipe "$1" "${@:3}" results.tsv
         [[ $(tail -n +2 "$OUT/results.tsv" | wc -l) == "$2" ]]
         [[ $(cksum "$OUT"/models/* | cut -d' ' -f1 | sort -u | wc -l) == "$2" ]]
+        [[ $(grep -cP '\tfrozen\t[^\t]*$' "$OUT/results.tsv") == "$2" ]]
     }
     mksample checkins --events 800 -o "$DATA"
     all_differ gtul 9
