@@ -7,7 +7,8 @@
 
 static const wm_option OPTIONS[] = {
     OPTION("format", WM_CHOICE, format, NULL,
-           "a ranking for evalk; an answer table; trec_eval's two files; or the queries alone "
+           "a ranking for evalk; an answer table; trec_eval's two files; blend's lists with their "
+           "features, or what those mean; or the queries alone "
            "(default: the ending of -o, or else mp; tsv with --explain, --unknown, --near or "
            "--category)",
            .values = WM_RANK_FORMAT_NAMES, .unrecorded = true),
@@ -28,7 +29,7 @@ static const wm_option OPTIONS[] = {
     OPTION("user", WM_TEXTS, actors, NULL,
            "ask only about this user, cascade or unsigned trip; may be repeated", .values = "ID"),
     OPTION("at", WM_TEXT, at, NULL,
-           "the time of future queries; with no zone, the user's local time", .values = "TIME"),
+           "the moment of future queries; with no zone, the user's local time", .values = "TIME"),
     OPTION("near", WM_TEXT, near, NULL, "tables: offer only venues around this point",
            .values = "LAT,LON"),
     OPTION("within", WM_DISTANCE, within, NULL, "tables: how far from that point"),
@@ -42,11 +43,14 @@ static const wm_option OPTIONS[] = {
     OPTION("unknown", WM_REAL, unknown, NULL,
            "tables: answer \"nobody known\" where the likeliest user is under this probability", 0,
            1, "P"),
-    OPTION("explain", WM_FLAG, explain, NULL, "tables: add the evidence for each answer"),
+    OPTION("explain", WM_FLAG, explain, NULL, "tables: add the reasons for each answer"),
     OPTION("import", WM_TEXT, import, NULL, "take the answers from this table, not from a model",
            .values = "FILE", .unrecorded = true),
     OPTION("task", WM_CHOICE, task, NULL, "without a model: the task (default next)",
            .values = WM_TASK_NAMES),
+    OPTION("protocol", WM_CHOICE, protocol, NULL,
+           "without a model: as in seqtrain (default replay; without times, frozen)",
+           .values = WM_PROTOCOL_NAMES),
     OPTION("known-time", WM_FLAG, known_time, NULL, "without a model: queries see their own time"),
     OPTION("history", WM_INT, history, NULL, "--format queries: list only the latest N events", 1),
     {0},

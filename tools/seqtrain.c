@@ -4,7 +4,7 @@
 
 typedef struct {
     const char *model, *checkpoint;
-    int task;
+    int task, protocol;
     bool known_time, refit;
 } seqtrain_options;
 
@@ -16,6 +16,10 @@ static const wm_option OPTIONS[] = {
      .values = WM_TASK_NAMES},
     {"known-time", WM_FLAG, offsetof(seqtrain_options, known_time), NULL,
      "a next query knows when its event happens"},
+    {"protocol", WM_CHOICE, offsetof(seqtrain_options, protocol), NULL,
+     "what a query sees of others: all that had happened by then, or the training split alone "
+     "(default replay; without times, frozen)",
+     .values = WM_PROTOCOL_NAMES, .unrecorded = true},
     {"refit", WM_FLAG, offsetof(seqtrain_options, refit), NULL,
      "then train on all the data, for the number of epochs that validation chose"},
     {"checkpoint", WM_TEXT, offsetof(seqtrain_options, checkpoint), NULL,
@@ -84,6 +88,7 @@ static bool run(wm_call *call, const void *parsed, GError **error) {
                              .task =
                                  options->task < 0 ? type->default_task : (wm_task)options->task,
                              .known_time = options->known_time,
+                             .protocol = options->protocol,
                              .refit = options->refit,
                              .checkpoint = options->checkpoint,
                              .stop = &stop_requested};

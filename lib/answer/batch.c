@@ -19,6 +19,7 @@ struct wm_batch {
     WM_VECTOR(float) best_score, truth_score;
     WM_VECTOR(char *) reasons;
     WM_VECTOR(bool) unanswered;
+    WM_VECTOR(wm_feature_list) features;
 };
 
 wm_batch *wm_batch_new(const wm_rules *rules) {
@@ -31,13 +32,18 @@ wm_batch *wm_batch_new(const wm_rules *rules) {
     return batch;
 }
 
-static void drop_reasons(wm_batch *batch) {
+static void drop_details(wm_batch *batch) {
     while (batch->reasons.count)
         g_free(batch->reasons.at[--batch->reasons.count]);
+    while (batch->features.count) {
+        wm_feature_list list = batch->features.at[--batch->features.count];
+        free(list.candidates);
+        free(list.values);
+    }
 }
 
 void wm_batch_empty(wm_batch *batch) {
-    drop_reasons(batch);
+    drop_details(batch);
     batch->queries.count = batch->flipped.count = batch->truths.count = 0;
     batch->flipped_start.count = batch->truth_start.count = 0;
     wm_push(&batch->flipped_start, 0);
@@ -45,11 +51,12 @@ void wm_batch_empty(wm_batch *batch) {
 }
 
 void wm_batch_free(wm_batch *batch) {
-    drop_reasons(batch);
+    drop_details(batch);
     void *arrays[] = {batch->queries.at,     batch->flipped_start.at, batch->flipped.at,
                       batch->truth_start.at, batch->truths.at,        batch->seen.at,
                       batch->best.at,        batch->ahead.at,         batch->best_score.at,
-                      batch->truth_score.at, batch->reasons.at,       batch->unanswered.at};
+                      batch->truth_score.at, batch->reasons.at,       batch->unanswered.at,
+                      batch->features.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         free(arrays[i]);
     free(batch->mask);
@@ -123,7 +130,8 @@ static void update_seen(wm_batch *batch, wm_query query) {
     }
     bool many = query.event - batch->seen_until > FEW_EVENTS;
     for (int32_t e = batch->seen_until; e < query.event; e++) {
-        if ((rules->task == WM_SET && data->split[e] != WM_TRAIN) || !flips(batch, data->item[e]))
+        if ((rules->task == WM_SET && data->split[e] > rules->last_seen) ||
+            !flips(batch, data->item[e]))
             continue;
         if (many)
             wm_push(&batch->seen, data->item[e]);
@@ -199,9 +207,12 @@ wm_request wm_batch_request(wm_batch *batch) {
     wm_reserve(&batch->truth_score, batch->truths.count);
     wm_reserve(&batch->ahead, batch->truths.count);
     wm_reserve(&batch->unanswered, count);
-    drop_reasons(batch);
+    memset(batch->unanswered.at, 0, count * sizeof *batch->unanswered.at);
+    drop_details(batch);
     while (rules->explain && batch->reasons.count < places)
         wm_push(&batch->reasons, NULL);
+    while (rules->features && batch->features.count < (size_t)count)
+        wm_push(&batch->features, (wm_feature_list){0});
     return (wm_request){.count = count,
                         .queries = batch->queries.at,
                         .top = rules->top,
@@ -214,5 +225,6 @@ wm_request wm_batch_request(wm_batch *batch) {
                         .truth_score = batch->truth_score.at,
                         .ahead = batch->ahead.at,
                         .reasons = batch->reasons.at,
-                        .unanswered = batch->unanswered.at};
+                        .unanswered = batch->unanswered.at,
+                        .features = batch->features.at};
 }

@@ -11,8 +11,9 @@ typedef struct {
     int32_t users;  /* `link`: how many the model has. Actor a, if unknown, is class users + a */
     bool exclude_seen;
     bool without_truths; /* for answers that nobody will score */
+    wm_split last_seen;  /* `set`: the last split whose events count as seen */
     int32_t top;
-    bool explain;
+    bool explain, features;
     const uint8_t *allowed;         /* [items] who may be in an answer; NULL for all */
     const uint8_t *allowed_if_seen; /* [items] the same for an actor's own; NULL if `allowed` is */
     /* Each query's list repeats its actor's past, which is quadratic in a long one. From this

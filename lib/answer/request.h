@@ -2,8 +2,16 @@
  * actors for `link`, and otherwise an item of the aligned dataset. */
 #pragma once
 
+#include "base/shortlist.h"
 #include "base/sort.h"
 #include "data/query.h"
+
+/* One query's candidates with their features, from malloc. */
+typedef struct {
+    int32_t count;
+    wm_scored *candidates; /* [count] best first, with their probabilities */
+    float *values;         /* [count x features] */
+} wm_feature_list;
 
 typedef struct {
     int32_t count;
@@ -24,6 +32,7 @@ typedef struct {
     int32_t *ahead;     /* beside truths.index */
     char **reasons;     /* [count x top] under `explain`, from g_malloc; NULL where there is none */
     bool *unanswered;   /* [count] set where the model knows nothing in the query */
+    wm_feature_list *features; /* [count] if they are wanted, and otherwise NULL */
 } wm_request;
 
 /* Some consecutive queries, whose answers land in the whole request's arrays. */
@@ -38,14 +47,31 @@ static inline wm_request wm_request_part(const wm_request *whole, int32_t first,
     part.best_score += places;
     part.reasons = whole->reasons ? whole->reasons + places : NULL;
     part.unanswered += first;
+    part.features = whole->features ? whole->features + first : NULL;
     return part;
 }
 
-/* Whether the class, which must be one that the task ranks, may be in the query's answer. */
+/* Which classes may be in one query's answer: those that are `allowed`, with the opposite for those
+ * on the sorted `flipped` list. */
+typedef struct {
+    const uint8_t *allowed; /* [classes], or NULL for all */
+    const int32_t *flipped;
+    int32_t flipped_count;
+} wm_filter;
+
+static inline wm_filter wm_request_filter(const wm_request *request, int32_t query) {
+    return (wm_filter){request->allowed, wm_sparse_row(request->flipped, query),
+                       wm_sparse_length(request->flipped, query)};
+}
+
+/* The class must be one that the task ranks. */
+static inline bool wm_filter_allows(wm_filter filter, int32_t class) {
+    return (!filter.allowed || filter.allowed[class]) !=
+           wm_list_has(filter.flipped, filter.flipped_count, class);
+}
+
 static inline bool wm_request_allows(const wm_request *request, int32_t query, int32_t class) {
-    return (!request->allowed || request->allowed[class]) !=
-           wm_list_has(wm_sparse_row(request->flipped, query),
-                       wm_sparse_length(request->flipped, query), class);
+    return wm_filter_allows(wm_request_filter(request, query), class);
 }
 
 static inline bool wm_request_is_truth(const wm_request *request, int32_t query, int32_t class) {
@@ -53,6 +79,6 @@ static inline bool wm_request_is_truth(const wm_request *request, int32_t query,
                        wm_sparse_length(request->truths, query), class);
 }
 
-/* Called from one thread, with up to a few thousand queries in order of actor and time. A query's
- * answer must not depend on which others are asked with it. */
+/* Called from one thread, with queries in order of actor and time, and `unanswered` all false.
+ * A query's answer must not depend on which others are asked with it. */
 typedef void wm_answerer(void *scorer, const wm_request *request);

@@ -32,6 +32,11 @@ void wm_settings_set(wm_settings *settings, const char *name, const char *value)
     g_ptr_array_remove_range(values, 0, values->len - 1);
 }
 
+void wm_settings_copy(wm_settings *to, const wm_settings *from) {
+    for (int i = 0; i < from->count; i++)
+        wm_settings_set(to, from->at[i].name, wm_settings_get(from, from->at[i].name));
+}
+
 void wm_settings_clear(wm_settings *settings) {
     for (int i = 0; i < settings->count; i++) {
         g_free(settings->at[i].name);

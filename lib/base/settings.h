@@ -19,6 +19,9 @@ void wm_settings_add(wm_settings *settings, const char *name, const char *value)
 /* Replaces any earlier values. */
 void wm_settings_set(wm_settings *settings, const char *name, const char *value);
 
+/* Sets each name of `from` to its last value there. */
+void wm_settings_copy(wm_settings *to, const wm_settings *from);
+
 const wm_setting *wm_settings_find(const wm_settings *settings, const char *name);
 
 /* The last value, or NULL. */

@@ -1,4 +1,4 @@
-/* Sums for the few classes, out of very many, that one query or one row of a table touches.
+/* A sparse accumulator: sums for the few classes, out of very many, that one query or row touches.
  * Nothing but making a tally costs time for each class. A tally serves one thread. */
 #pragma once
 

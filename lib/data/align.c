@@ -24,8 +24,8 @@ static void join_positions(const wm_dataset *data, const wm_catalogue *known,
         lat[i] = has ? known->lat[i] : NAN;
         lon[i] = has ? known->lon[i] : NAN;
     }
-    for (int32_t i = 0; data->items.lat && i < data->items.names.count; i++)
-        if (isnan(lat[item_number[i]])) {
+    for (int32_t i = 0; i < data->items.names.count; i++)
+        if (wm_has_position(&data->items, i)) {
             lat[item_number[i]] = data->items.lat[i];
             lon[item_number[i]] = data->items.lon[i];
         }
@@ -42,7 +42,7 @@ static void join_categories(const wm_dataset *data, const wm_catalogue *known,
     for (int32_t i = 0; i < joined->names.count; i++)
         category[i] = i < known->names.count && known->category ? known->category[i] : -1;
     for (int32_t i = 0; data->items.category && i < data->items.names.count; i++)
-        if (category[item_number[i]] < 0 && data->items.category[i] >= 0)
+        if (data->items.category[i] >= 0)
             category[item_number[i]] = number[data->items.category[i]];
     joined->category = category;
 }
@@ -54,13 +54,14 @@ static int32_t *renumbered(const int32_t *items, int32_t count, const int32_t *n
     return result;
 }
 
-static wm_sparse renumbered_links(const wm_dataset *data, const int32_t *number, int32_t users) {
-    int32_t count = data->links.start[data->links.rows];
-    g_autofree int32_t *followed = renumbered(data->links.index, count, number);
-    g_autofree int32_t *row = wm_rows_of_entries(data->links.start, data->links.rows);
-    g_autofree int32_t *follower = renumbered(row, count, number);
-    g_auto(wm_sparse) followers = wm_sparse_group(users, count, followed, follower, NULL);
-    return wm_keep_sparse(&data->section->kept, wm_sparse_transpose(followers, users));
+wm_sparse wm_links_renumbered(wm_sparse links, const int32_t *number, int32_t users) {
+    int32_t count = links.start[links.rows];
+    g_autofree int32_t *row = wm_rows_of_entries(links.start, links.rows);
+    g_autofree int32_t *follower = number ? renumbered(row, count, number) : NULL;
+    g_autofree int32_t *followed = number ? renumbered(links.index, count, number) : NULL;
+    g_auto(wm_sparse) followers =
+        wm_sparse_group(users, count, followed ?: links.index, follower ?: row, NULL);
+    return wm_sparse_transpose(followers, users);
 }
 
 wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_catalogue *items) {
@@ -78,7 +79,8 @@ wm_dataset wm_dataset_align(const wm_dataset *data, wm_names actors, const wm_ca
         aligned.parent =
             wm_keep(&section->kept, renumbered(data->parent, data->event_count, number));
     if (data->links.start && data->domain == WM_CASCADES)
-        aligned.links = renumbered_links(data, number, aligned.items.names.count);
+        aligned.links = wm_keep_sparse(
+            &section->kept, wm_links_renumbered(data->links, number, aligned.items.names.count));
 
     aligned.known_actor = wm_keep(
         &section->kept, wm_names_match(data->actors, data->anonymous ? (wm_names){0} : actors));

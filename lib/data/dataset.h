@@ -83,6 +83,13 @@ bool wm_dataset_hold_out(const wm_dataset *data, wm_dataset *held_out);
 /* The same events, all of them for training. The section keeps the new array. */
 wm_dataset wm_dataset_unsplit(const wm_dataset *data);
 
+/* The training events alone. An actor may then have none, and `sequences` is absent. The keeper
+ * owns the new arrays. */
+wm_dataset wm_dataset_training_only(const wm_dataset *data, wm_keeper *kept);
+
+/* The time of the last training event, or -infinity. The dataset has times. */
+double wm_dataset_training_end(const wm_dataset *data);
+
 /* Row a lists actor a's events in the split. The caller clears it. */
 wm_sparse wm_dataset_events_in(const wm_dataset *data, wm_split split);
 

@@ -2,7 +2,8 @@
 
 static wm_query query_after_all(const wm_dataset *data, int32_t actor) {
     int32_t end = data->actor_start[actor + 1];
-    return (wm_query){actor, -1, end, (int16_t)(data->offset ? data->offset[end - 1] : 0), NAN};
+    return (wm_query){actor, -1, end, (int16_t)(data->offset ? data->offset[end - 1] : 0),
+                      NAN,   NAN};
 }
 
 static bool has_event_in(const wm_dataset *data, int32_t actor, wm_split split) {
@@ -57,4 +58,19 @@ wm_queries wm_queries_of(const wm_dataset *data, wm_task task, wm_split split, w
             if (task == WM_NEXT || has_event_in(data, actor, split))
                 wm_push(&queries, query_after_all(data, actor));
     return queries;
+}
+
+int32_t *wm_popularity_counts(const wm_dataset *data, wm_task task) {
+    if (task == WM_LINK) {
+        int32_t *trips = wm_new(int32_t, data->actors.count);
+        for (int32_t trip = 0; trip < data->sequences.rows; trip++) {
+            int32_t first = *wm_sparse_row(data->sequences, trip);
+            trips[data->actor[first]] += data->split[first] == WM_TRAIN;
+        }
+        return trips;
+    }
+    int32_t *events = wm_new(int32_t, data->items.names.count);
+    for (int32_t e = 0; e < data->event_count; e++)
+        events[data->item[e]] += data->split[e] == WM_TRAIN;
+    return events;
 }

@@ -28,13 +28,14 @@ typedef enum { WM_EACH, WM_LAST, WM_FIRST, WM_FUTURE } wm_query_kind;
 
 /* link  sees the events of `sequence`, and nothing else of its actor, not even who it is.
  * next  sees its actor's events before `event`, from any split, and `time` if that is a number.
- * set   sees its actor's training events. */
+ * set   sees its actor's events in earlier splits. */
 typedef struct {
     int32_t actor;
     int32_t sequence; /* link: the trip. next: the trip that the event is in; -1 for the future */
     int32_t event;    /* next: the event to predict; for the future, actor_start[actor + 1] */
     int16_t offset;   /* next: minutes from UTC to local time, beside `time` */
     double time;      /* next: when the event happens, under --known-time; otherwise NaN */
+    double moment;    /* next: when it is asked, if that is chosen; otherwise NaN */
 } wm_query;
 
 typedef WM_VECTOR(wm_query) wm_queries;
@@ -49,6 +50,14 @@ wm_queries wm_queries_of(const wm_dataset *data, wm_task task, wm_split split, w
 /* The `next` query for any event, as a model needs for training. */
 static inline wm_query wm_query_for(const wm_dataset *data, int32_t event, bool known_time) {
     bool timed = known_time && data->time;
-    return (wm_query){data->actor[event], data->sequence[event], event,
-                      (int16_t)(timed ? data->offset[event] : 0), timed ? data->time[event] : NAN};
+    return (wm_query){data->actor[event],
+                      data->sequence[event],
+                      event,
+                      (int16_t)(timed ? data->offset[event] : 0),
+                      timed ? data->time[event] : NAN,
+                      NAN};
 }
+
+/* [classes] training trips of each actor for `link`, and otherwise training events of each item.
+ * The caller frees it. */
+int32_t *wm_popularity_counts(const wm_dataset *data, wm_task task);

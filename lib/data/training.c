@@ -78,6 +78,35 @@ wm_dataset wm_dataset_unsplit(const wm_dataset *data) {
     return whole;
 }
 
+#define PICK(column)                                                                       \
+    (data->column                                                                          \
+         ? wm_keep(kept, wm_pick(data->column, sizeof *data->column, events.index, count)) \
+         : NULL)
+
+wm_dataset wm_dataset_training_only(const wm_dataset *data, wm_keeper *kept) {
+    g_auto(wm_sparse) events = wm_dataset_events_in(data, WM_TRAIN);
+    wm_dataset training = *data;
+    int32_t count = training.event_count = events.start[events.rows];
+    training.is_split = false;
+    training.actor_start = wm_keep(kept, (void *)g_steal_pointer(&events.start));
+    training.actor = PICK(actor);
+    training.item = PICK(item);
+    training.sequence = PICK(sequence);
+    training.time = PICK(time);
+    training.offset = PICK(offset);
+    training.split = PICK(split);
+    training.parent = PICK(parent);
+    training.sequences = (wm_sparse){0};
+    return training;
+}
+
+double wm_dataset_training_end(const wm_dataset *data) {
+    double end = -INFINITY;
+    WM_SHARED_FOR (e, data->event_count, reduction(max : end))
+        end = data->split[e] == WM_TRAIN ? MAX(end, data->time[e]) : end;
+    return end;
+}
+
 wm_sparse wm_dataset_events_in(const wm_dataset *data, wm_split split) {
     int32_t *start = wm_new(int32_t, (size_t)data->actors.count + 1);
     WM_SHARED_FOR (a, data->actors.count) {

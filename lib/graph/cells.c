@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-wm_cells wm_cells_new(const wm_catalogue *items, int32_t known, double degrees) {
+wm_cells wm_cells_new(const wm_catalogue *items, double degrees) {
     int32_t count = items->names.count, placed = 0, cells = 0, *of = wm_new(int32_t, count);
     g_autofree uint64_t *keys = wm_new(uint64_t, count);
     g_autofree int32_t *item = wm_new(int32_t, count);
@@ -19,7 +19,7 @@ wm_cells wm_cells_new(const wm_catalogue *items, int32_t known, double degrees) 
         cells += i == 0 || keys[i] != keys[i - 1];
         of[item[i]] = cells - 1;
     }
-    return (wm_cells){of, wm_sparse_group(cells, known, of, NULL, NULL)};
+    return (wm_cells){of, wm_sparse_group(cells, count, of, NULL, NULL)};
 }
 
 void wm_cells_clear(wm_cells *cells) {

@@ -6,7 +6,7 @@ enum { LEAF_POINTS = 6 };
 
 typedef struct {
     wm_point point;
-    int32_t item;
+    int32_t item, arrival;
 } entry;
 
 typedef struct {
@@ -15,8 +15,9 @@ typedef struct {
 
 struct wm_spatial {
     int32_t items, count, nodes;
-    entry *entries; /* [count], so ordered that each node holds a run of them */
-    box *boxes;     /* [nodes] */
+    entry *entries;    /* [count], so ordered that each node holds a run of them */
+    box *boxes;        /* [nodes] */
+    int32_t *earliest; /* [nodes] arrival */
 };
 
 /* A node halves its entries between its children, so the tree's shape needs no storage. */
@@ -94,10 +95,28 @@ wm_spatial *wm_spatial_new(const wm_point *points, int32_t count) {
     for (node at = root_of(index); !is_leaf(at); at = child(at, true))
         index->nodes *= 2;
     index->boxes = wm_new(box, index->nodes);
+    index->earliest = wm_new(int32_t, index->nodes);
 #pragma omp parallel if (count > WM_MANY)
 #pragma omp single
     build(index, root_of(index));
     return index;
+}
+
+static int32_t set_arrivals(wm_spatial *index, node at, const int32_t *arrival) {
+    int32_t earliest = INT32_MAX;
+    for (int32_t i = at.first; is_leaf(at) && i < at.end; i++) {
+        index->entries[i].arrival = arrival[index->entries[i].item];
+        earliest = MIN(earliest, index->entries[i].arrival);
+    }
+    for (int upper = 0; !is_leaf(at) && upper < 2; upper++) {
+        int32_t below = set_arrivals(index, child(at, upper), arrival);
+        earliest = MIN(earliest, below);
+    }
+    return index->earliest[at.id] = earliest;
+}
+
+void wm_spatial_set_arrivals(wm_spatial *index, const int32_t *arrival) {
+    set_arrivals(index, root_of(index), arrival);
 }
 
 void wm_spatial_free(wm_spatial *index) {
@@ -105,6 +124,7 @@ void wm_spatial_free(wm_spatial *index) {
         return;
     free(index->entries);
     free(index->boxes);
+    free(index->earliest);
     free(index);
 }
 
@@ -130,44 +150,61 @@ static inline double to_farthest_corner(const box *bounds, wm_point centre) {
 typedef struct {
     const wm_spatial *index;
     wm_point centre;
-    int32_t home; /* the centre's own entry, or -1 */
-    double reach; /* shrinks to the farthest found, once there are enough */
+    int32_t home;       /* the centre's own entry, or -1 */
+    int32_t end;        /* of the arrivals that count */
+    wm_neighbour reach; /* shrinks to the last found, once there are enough */
     int32_t most, count;
     wm_neighbour *found;
 } search;
 
+static inline bool precedes(wm_neighbour a, wm_neighbour b) {
+    return a.chord_squared < b.chord_squared ||
+           (a.chord_squared == b.chord_squared && a.arrival < b.arrival);
+}
+
+static inline bool is_wanted(const search *s, wm_neighbour candidate) {
+    return precedes(candidate, s->reach) && candidate.arrival < s->end;
+}
+
 static void offer(search *s, wm_neighbour candidate) {
     int32_t place = s->count < s->most ? s->count++ : s->most - 1;
-    for (; place > 0 && s->found[place - 1].chord_squared > candidate.chord_squared; place--)
+    for (; place > 0 && precedes(candidate, s->found[place - 1]); place--)
         s->found[place] = s->found[place - 1];
     s->found[place] = candidate;
     if (s->count == s->most)
-        s->reach = s->found[s->most - 1].chord_squared;
+        s->reach = s->found[s->most - 1];
+}
+
+/* Nothing in the node precedes this. */
+static inline wm_neighbour bound_of(const search *s, node at) {
+    return (wm_neighbour){-1, s->index->earliest[at.id],
+                          to_nearest_side(&s->index->boxes[at.id], s->centre)};
 }
 
 static void descend(search *s, node at) {
     if (is_leaf(at)) {
         for (int32_t i = at.first; i < at.end; i++) {
             const entry *other = &s->index->entries[i];
-            double gap = wm_chord_squared(other->point, s->centre);
-            if (gap < s->reach && i != s->home)
-                offer(s, (wm_neighbour){other->item, gap});
+            wm_neighbour candidate = {other->item, other->arrival,
+                                      wm_chord_squared(other->point, s->centre)};
+            if (is_wanted(s, candidate) && i != s->home)
+                offer(s, candidate);
         }
         return;
     }
     node halves[] = {child(at, false), child(at, true)};
-    double gaps[] = {to_nearest_side(&s->index->boxes[halves[0].id], s->centre),
-                     to_nearest_side(&s->index->boxes[halves[1].id], s->centre)};
-    int nearer = gaps[0] == gaps[1] ? s->home >= halves[1].first : gaps[1] < gaps[0];
-    if (gaps[nearer] < s->reach)
+    wm_neighbour bounds[] = {bound_of(s, halves[0]), bound_of(s, halves[1])};
+    int nearer = precedes(bounds[1], bounds[0]) ||
+                 (!precedes(bounds[0], bounds[1]) && s->home >= halves[1].first);
+    if (is_wanted(s, bounds[nearer]))
         descend(s, halves[nearer]);
-    if (gaps[!nearer] < s->reach)
+    if (is_wanted(s, bounds[!nearer]))
         descend(s, halves[!nearer]);
 }
 
-static int32_t find(const wm_spatial *index, wm_point centre, int32_t home, double radius,
-                    int32_t most, wm_neighbour *found) {
-    search s = {index, centre, home, wm_chord_squared_of(radius), most, 0, found};
+static int32_t find(const wm_spatial *index, wm_point centre, int32_t home, int32_t end,
+                    double radius, int32_t most, wm_neighbour *found) {
+    search s = {index, centre, home, end, {-1, 0, wm_chord_squared_of(radius)}, most, 0, found};
     if (most > 0 && wm_point_known(centre))
         descend(&s, root_of(index));
     return s.count;
@@ -175,7 +212,12 @@ static int32_t find(const wm_spatial *index, wm_point centre, int32_t home, doub
 
 int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radius, int32_t most,
                            wm_neighbour *found) {
-    return find(index, centre, -1, radius, most, found);
+    return find(index, centre, -1, INT32_MAX, radius, most, found);
+}
+
+int32_t wm_spatial_nearest_before(const wm_spatial *index, wm_point centre, int32_t end,
+                                  int32_t most, wm_neighbour *found) {
+    return find(index, centre, -1, end, INFINITY, most, found);
 }
 
 void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t most,
@@ -189,7 +231,8 @@ void wm_spatial_all_neighbours(const wm_spatial *index, double radius, int32_t m
 #pragma omp for schedule(dynamic, 256)
         for (int32_t i = 0; i < index->count; i++) {
             int32_t *row = nearest + (size_t)index->entries[i].item * most;
-            for (int32_t n = find(index, index->entries[i].point, i, radius, most, found); n-- > 0;)
+            int32_t n = find(index, index->entries[i].point, i, INT32_MAX, radius, most, found);
+            while (n-- > 0)
                 row[n] = found[n].item;
         }
     }

@@ -1,4 +1,4 @@
-/* The spatial index: a k-d tree over places. It never changes once built, so any number of threads
+/* The spatial index: a k-d tree over places. It never changes once set up, so any number of threads
  * may query it. Radii are in metres, may be INFINITY, and take in what is strictly closer. */
 #pragma once
 
@@ -9,11 +9,16 @@ typedef struct wm_spatial wm_spatial;
 /* Copies the points, whose positions in the array are their item numbers. Unknown ones are left
  * out, which is also the way to index only some items. */
 wm_spatial *wm_spatial_new(const wm_point *points, int32_t count);
+
+/* Before any search: gives each of the [items] a number, such as when it was first seen. They are
+ * otherwise all 0. */
+void wm_spatial_set_arrivals(wm_spatial *index, const int32_t *arrival);
+
 void wm_spatial_free(wm_spatial *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_spatial, wm_spatial_free)
 
 typedef struct {
-    int32_t item;
+    int32_t item, arrival;
     double chord_squared; /* see wm_metres_of */
 } wm_neighbour;
 
@@ -21,6 +26,11 @@ typedef struct {
  * Ties fall the same way every time. It suits a `most` of up to some hundreds. */
 int32_t wm_spatial_nearest(const wm_spatial *index, wm_point centre, double radius, int32_t most,
                            wm_neighbour *found);
+
+/* The same at any distance, among the items that arrive before `end`. Ties go to the earlier, so
+ * the others change nothing. */
+int32_t wm_spatial_nearest_before(const wm_spatial *index, wm_point centre, int32_t end,
+                                  int32_t most, wm_neighbour *found);
 
 /* Fills each row of nearest[items x most] with the same around that item, less the item itself, and
  * then with -1. Items at one point get different neighbours, so that none of them becomes a hub. */

@@ -1,7 +1,6 @@
 /* The part of a model section that every model shares. */
 #include "model/model.h"
 
-#include "answer/popularity.h"
 #include "model/fingerprints.h"
 
 int32_t wm_model_trained_on(const wm_model *model, const wm_dataset *data, wm_split split) {
@@ -28,6 +27,8 @@ void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task
     int32_t *visitors = wm_put_new(section, "visitors", WM_I32, items);
     for (int32_t i = 0; i < visits.start[visits.rows]; i++)
         visitors[visits.index[i]]++;
+    if (data->time)
+        wm_put_real(section, "trained-until", wm_dataset_training_end(data));
     uint64_t *prints = wm_fingerprints(data, WM_TRAIN, &events);
     wm_put_owned(section, "trained-on", WM_U64, prints, events);
 }
@@ -36,6 +37,8 @@ static bool read_options(wm_section *section, wm_model *model, GError **error) {
     static const wm_option SHARED[] = {
         {"task", WM_CHOICE, offsetof(wm_model, task), "next", .values = WM_TASK_NAMES},
         {"known-time", WM_FLAG, offsetof(wm_model, known_time)},
+        {"protocol", WM_CHOICE, offsetof(wm_model, protocol), "frozen",
+         .values = WM_PROTOCOL_NAMES},
         {0},
     };
     const char *name = wm_settings_get(&section->options, "model");
@@ -62,6 +65,8 @@ bool wm_model_open(wm_section *section, wm_model *model, GError **error) {
         wm_get_indices(section, "popularity", wm_model_classes(model), 0, INT32_MAX);
     model->visitors = wm_get_indices(section, "visitors", model->items.names.count, 0, INT32_MAX);
     wm_get(section, "trained-on", WM_U64, wm_get_count(section, "trained-on"));
+    model->trained_until =
+        wm_section_find(section, "trained-until") ? wm_get_real(section, "trained-until") : NAN;
     if (!wm_model_classes(model))
         wm_section_reject(section, "popularity", "is empty");
     if (!(model->type->tasks[model->domain] & 1U << model->task))

@@ -6,6 +6,7 @@
 #include "graph/embedding.h"
 #include "graph/graph.h"
 #include "kernel/device.h"
+#include "log/visibility.h"
 #include "train/checkpoint.h"
 
 typedef struct wm_model_type wm_model_type;
@@ -17,6 +18,7 @@ typedef struct {
     uint64_t seed;
     wm_task task;
     bool known_time;
+    wm_protocol protocol;
     const wm_dataset *data;        /* learn from its WM_TRAIN events alone */
     const wm_graph *graph;         /* NULL if the input has none, or the model has no use for it */
     const wm_embedding *embedding; /* likewise */
@@ -31,7 +33,9 @@ typedef struct {
     wm_task task;
     wm_domain domain;
     bool known_time;
-    wm_names actors; /* for cascades none, since no two share anything */
+    wm_protocol protocol;
+    double trained_until; /* the time of the last training event; NaN if that is not known */
+    wm_names actors;      /* for cascades none, since no two share anything */
     wm_catalogue items;
     /* [classes] training trips of each actor for `link`; otherwise training events of each item */
     const int32_t *popularity;
@@ -48,17 +52,19 @@ struct wm_model_type {
     const wm_option *options;
     size_t options_size;
 
-    /* Adds the model's own fields to the section. */
+    /* Adds the model's own fields to the section. NULL if the stored events are all it needs. */
     bool (*train)(const wm_training *training, const void *options, wm_section *model,
                   GError **error);
 
     /* Returns a scorer, which may borrow all three. `data` is aligned to the model. */
-    void *(*open)(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
-                  GError **error);
+    void *(*open)(const wm_model *model, const wm_dataset *data, wm_scope scope,
+                  const wm_backend *backend, GError **error);
     wm_answerer *answer;
     void (*close)(void *scorer);
 
-    const struct wm_architecture *architecture; /* for model/network.h's models alone */
+    /* A model is one of these two: */
+    const struct wm_predictor *predictor;       /* it reads the log; see model/predictor.h */
+    const struct wm_architecture *architecture; /* see model/papers/network.h */
 };
 
 /* Every model, ended by NULL. The first is the default. */
@@ -69,6 +75,11 @@ const wm_model_type *wm_model_type_named(const char *name);
 void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task);
 
 bool wm_model_open(wm_section *section, wm_model *model, GError **error);
+
+/* After model/migrate.h: version 1 of markov and popular has no events. */
+static inline bool wm_model_holds_only_counts(const wm_model *model) {
+    return model->type->predictor && model->section->version == 1;
+}
 
 /* The number of classes that the model was trained on. */
 static inline int32_t wm_model_classes(const wm_model *model) {

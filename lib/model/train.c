@@ -1,6 +1,7 @@
 #include "model/train.h"
 
 #include "base/progress.h"
+#include "log/stored.h"
 #include "train/checkpoint.h"
 
 static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GError **error) {
@@ -13,6 +14,8 @@ static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GEr
         return wm_fail(error, "linking needs trips, and so a time or a trip column");
     if (plan->known_time && (!data->time || plan->task != WM_NEXT))
         return wm_fail(error, "--known-time needs the task 'next' and a table with times");
+    if (plan->protocol == WM_REPLAY && plan->task == WM_NEXT && !data->time)
+        return wm_fail(error, "--protocol replay needs a table with times, for the task 'next'");
     if (!plan->refit && !memchr(data->split, WM_TRAIN, data->event_count))
         return wm_fail(error, "the dataset has no training events; check segment's split");
     if (plan->known_time && !(plan->type->traits & WM_USES_TIME))
@@ -72,7 +75,7 @@ static wm_dataset with_validation(const wm_dataset *data) {
 static bool train_on(const wm_training_plan *plan, wm_training training, wm_dataset data,
                      wm_section *model, GError **error) {
     training.data = &data;
-    return plan->type->train(&training, plan->options, model, error);
+    return !plan->type->train || plan->type->train(&training, plan->options, model, error);
 }
 
 bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *model,
@@ -82,6 +85,9 @@ bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *
     if (!open_sources(input, &from, &training, model, error) ||
         !check_task(plan, &from.data, error))
         return false;
+    training.protocol =
+        plan->protocol < 0 ? wm_default_protocol(&from.data) : (wm_protocol)plan->protocol;
+    wm_settings_set(&model->options, "protocol", wm_protocol_name(training.protocol));
     g_autoptr(wm_fits) fits = training.fits =
         wm_fits_open(plan->checkpoint, plan->stop, model, error);
     if (!fits)
@@ -98,6 +104,9 @@ bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *
     }
     wm_dataset data = plan->refit ? wm_dataset_unsplit(&from.data) : from.data;
     wm_model_describe(model, &data, plan->task);
+    /* A tenth that is held out to choose the epoch is stored with the rest. */
+    if (plan->type->predictor)
+        wm_put_stored_events(model, &data);
     return train_on(plan, training, chooses_epochs && !plan->refit ? with_validation(&data) : data,
                     model, error);
 }

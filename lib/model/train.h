@@ -13,6 +13,7 @@ typedef struct {
     uint64_t seed;
     wm_task task;
     bool known_time;
+    int protocol;           /* a wm_protocol, or -1 for the default */
     bool refit;             /* train again on all events, for the epochs that were best */
     const char *checkpoint; /* a path, or NULL */
     const volatile sig_atomic_t *stop; /* once set, training saves the checkpoint and fails */

@@ -61,7 +61,7 @@ static int32_t *visible_events(const wm_job *job, const wm_query *query, int32_t
                        sizeof(int32_t));
     int32_t *events = wm_new(int32_t, *count);
     for (int32_t e = query->event - 1, left = *count; left > 0; e--)
-        if (job->setup.task == WM_NEXT || job->data.split[e] == WM_TRAIN)
+        if (wm_query_sees(job, e))
             events[--left] = e;
     return events;
 }

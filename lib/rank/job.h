@@ -11,6 +11,7 @@ typedef struct {
     const wm_model *model; /* NULL if it is not the one who answers */
     wm_dataset data;       /* aligned to the model */
     wm_setup setup;
+    wm_scope scope;
     wm_rules rules;
     wm_queries queries; /* of this shard */
     wm_names classes;   /* the candidates, then any truths that are not among them */
@@ -35,6 +36,11 @@ uint64_t wm_query_id(const wm_job *job, const wm_query *query);
 /* The events that the query sees, counted. */
 int32_t wm_query_history(const wm_job *job, const wm_query *query);
 
+/* Whether one of its actor's events is among those, for a query that is not a trip. */
+static inline bool wm_query_sees(const wm_job *job, int32_t event) {
+    return job->setup.task != WM_SET || job->data.split[event] <= job->rules.last_seen;
+}
+
 /* A request's answers with the truths in their places, behind all that they tie with. */
 typedef struct {
     wm_sparse answers, truths; /* as in wm_ranking_page */
@@ -56,6 +62,8 @@ struct wm_sink {
 wm_sink *wm_ranking_sink(const wm_job *job, wm_section *ranking, FILE *file);
 wm_sink *wm_table_sink(const wm_job *job, FILE *file);    /* tsv, csv, jsonl and geojson */
 wm_sink *wm_exchange_sink(const wm_job *job, FILE *file); /* trec, qrels and queries */
+wm_sink *wm_feature_sink(const wm_job *job, FILE *file);
+void wm_write_feature_names(const wm_job *job, FILE *file);
 
 /* Somebody else's answers, read from a table, as a scorer. */
 void *wm_import_open(const wm_job *job, GError **error);

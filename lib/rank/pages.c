@@ -1,7 +1,6 @@
 /* Writes answers as the pages of a ranking section. */
 #include "rank/job.h"
 
-#include "answer/popularity.h"
 #include "base/random.h"
 #include "stream/writer.h"
 

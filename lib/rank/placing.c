@@ -42,7 +42,9 @@ static int32_t merge(const wm_request *request, int32_t query, const int32_t *or
 }
 
 wm_placing wm_place_truths(const wm_request *request) {
-    int32_t count = request->count, total = request->truths.start[count];
+    int32_t count = request->count, skipped = request->truths.start[0];
+    int32_t total = request->truths.start[count] - skipped;
+    int32_t *truth_start = wm_new(int32_t, count + 1);
     size_t top = request->top;
     int32_t *answer = wm_resize(NULL, count * top, sizeof *answer);
     float *score = wm_resize(NULL, count * top, sizeof *score);
@@ -52,7 +54,8 @@ wm_placing wm_place_truths(const wm_request *request) {
     g_autofree uint64_t *keys = wm_new(uint64_t, total);
 #pragma omp parallel for if (count * top > WM_MANY)
     for (int32_t q = 0; q < count; q++) {
-        int32_t first = request->truths.start[q], *own = order + first;
+        int32_t first = request->truths.start[q] - skipped, *own = order + first;
+        truth_start[q + 1] = request->truths.start[q + 1] - skipped;
         int32_t ranked = order_truths(request, q, own, keys + first);
         for (int32_t i = 0; i < wm_sparse_length(request->truths, q); i++) {
             truths[first + i] = request->truths.index[own[i]];
@@ -67,9 +70,7 @@ wm_placing wm_place_truths(const wm_request *request) {
                     (start[q + 1] - start[q]) * sizeof *answer);
             memmove(score + start[q], score + q * top, (start[q + 1] - start[q]) * sizeof *score);
         }
-    return (wm_placing){{count, start, answer, score},
-                        {count, wm_copy(request->truths.start, count + 1, sizeof *start), truths},
-                        rank};
+    return (wm_placing){{count, start, answer, score}, {count, truth_start, truths}, rank};
 }
 
 void wm_placing_clear(wm_placing *placing) {

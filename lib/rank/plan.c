@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "data/align.h"
+#include "model/predictor.h"
 
 enum { LONG_HISTORY = 2048 };
 
@@ -27,9 +28,16 @@ static bool check_model(const wm_job *job, GError **error) {
                        wm_domain_name(model->domain), wm_domain_name(job->data.domain));
     if (options->task >= 0 && options->task != (int)model->task)
         return wm_fail_usage(error, "the model was trained for another task; see seqtrain --task");
-    if ((options->known_time || options->at) && !model->known_time)
+    if (options->protocol >= 0 && options->protocol != (int)model->protocol)
+        return wm_fail_usage(error,
+                             "the model was trained for another protocol; see seqtrain --protocol");
+    bool has_moments = model->type->predictor && model->protocol == WM_REPLAY;
+    if ((options->known_time || (options->at && !has_moments)) && !model->known_time)
         return wm_fail_usage(error, "--%s needs a model trained with seqtrain --known-time",
-                             options->at ? "at" : "known-time");
+                             options->known_time ? "known-time" : "at");
+    if (wm_rank_lists_features(options->format) &&
+        !(model->type->predictor && model->type->predictor->features))
+        return wm_fail_usage(error, "%s has no features to list; blend has", model->type->name);
     if (options->explain && !(model->type->traits & WM_EXPLAINS))
         return wm_fail_usage(error, "%s cannot explain its answers; blend can", model->type->name);
     return true;
@@ -61,6 +69,8 @@ static bool check_question(const wm_job *job, GError **error) {
         return wm_fail(error, "these queries have no truths for --format qrels; split the data");
     if (setup->task == WM_LINK && !job->data.has_trips)
         return wm_fail(error, "the task link needs trips, so a time or a trip column");
+    if (options->protocol == WM_REPLAY && setup->protocol != WM_REPLAY)
+        return wm_fail(error, "--protocol replay needs a table with times, for the task 'next'");
     return true;
 }
 
@@ -80,6 +90,38 @@ static void settle_question(wm_job *job, const wm_model *model) {
         (!options->include_seen && wm_excludes_seen_by_default(&job->data, setup->task));
     setup->known_time = options->known_time || (model && model->known_time && !options->import);
     setup->some_actors = options->actors.count > 0;
+}
+
+static void settle_scope(wm_job *job, const wm_model *model) {
+    wm_setup *setup = &job->setup;
+    setup->protocol = job->options->protocol >= 0 ? (wm_protocol)job->options->protocol
+                      : model                     ? model->protocol
+                                                  : wm_default_protocol(&job->data);
+    if (setup->task == WM_NEXT && !job->data.time)
+        setup->protocol = WM_FROZEN;
+    bool future = setup->task != WM_LINK && !has_truths(job);
+    job->scope = (wm_scope){setup->protocol, setup->task, setup->split,
+                            future ? WM_ASKS_FUTURE : WM_ASKS_HELD_OUT,
+                            job->model && wm_model_holds_only_counts(job->model)};
+}
+
+/* Training is the model's or, where that is not known, the dataset's. */
+static double find_overlap(const wm_job *job) {
+    const wm_dataset *data = &job->data;
+    if (!data->time)
+        return NAN;
+    if (job->scope.asks == WM_ASKS_FUTURE)
+        return 0;
+    double end = job->model ? job->model->trained_until : NAN;
+    if (isnan(end) && !data->is_split)
+        return NAN;
+    end = isnan(end) ? wm_dataset_training_end(data) : end;
+    int32_t asked = 0, early = 0;
+    WM_SHARED_FOR (e, data->event_count, reduction(+ : asked, early)) {
+        asked += data->split[e] == job->setup.split;
+        early += data->split[e] == job->setup.split && data->time[e] < end;
+    }
+    return (double)early / MAX(asked, 1);
 }
 
 static char *recipe_of(const wm_settings *options) {
@@ -107,35 +149,56 @@ static void describe_answerer(wm_job *job) {
         setup->trained = wm_model_trained_on(model, &job->data, setup->split);
 }
 
-/* For link, the dataset's users follow the model's, so that an unknown truth has a name. */
-static void name_classes(wm_job *job) {
-    const wm_dataset *data = &job->data;
-    job->classes = job->setup.task == WM_LINK ? data->actors : data->items.names;
-    job->setup.candidates = job->classes.count;
-    if (job->setup.task != WM_LINK || !job->model)
-        return;
+/* For link, users whom the log gains from the table are candidates after the model's. Then come all
+ * the dataset's users, so that an unknown truth has a name. */
+static void name_users(wm_job *job) {
+    wm_dataset *data = &job->data;
+    wm_keeper *kept = &data->section->kept;
     wm_names known = job->model->actors;
-    int32_t count = known.count + (data->anonymous ? 0 : data->actors.count);
-    const char **names = wm_keep_new(&data->section->kept, const char *, count);
-    for (int32_t c = 0; c < count; c++)
-        names[c] = c < known.count ? known.at[c] : data->actors.at[c - known.count];
-    job->classes = (wm_names){count, names};
-    job->setup.candidates = known.count;
+    int32_t own = data->anonymous ? 0 : data->actors.count, count = known.count;
+    const char **names = wm_keep_new(kept, const char *, (size_t)count + own + own);
+    int32_t *number = wm_keep(kept, wm_copy(data->known_actor, data->actors.count, sizeof *number));
+    memcpy(names, known.at, count * sizeof *names);
+    int splits = job->model->type->predictor ? wm_visible_splits(job->scope) : 0;
+    for (int32_t e = 0; own && e < data->event_count; e++)
+        if (data->split[e] < splits && number[data->actor[e]] < 0)
+            names[number[data->actor[e]] = count++] = data->actors.at[data->actor[e]];
+    memcpy(names + count, data->actors.at, own * sizeof *names);
+    data->known_actor = number;
+    job->classes = (wm_names){count + own, names};
+    job->setup.candidates = count;
+}
+
+static void name_classes(wm_job *job) {
+    job->classes = job->setup.task == WM_LINK ? job->data.actors : job->data.items.names;
+    job->setup.candidates = job->classes.count;
+    if (job->setup.task == WM_LINK && job->model)
+        name_users(job);
 }
 
 static void note_unknown_ids(const wm_job *job, int32_t own_items) {
     const wm_dataset *data = &job->data;
-    bool checkins = data->domain == WM_CHECKINS;
     int32_t items = data->items.names.count - data->known_items, events = 0, users = 0;
     for (int32_t e = 0; items && e < data->event_count; e++)
         events += data->item[e] >= data->known_items;
     if (items)
         wm_note("%d of %d %ss are unknown to the model (%d of %d events)", items, own_items,
                 wm_item_word(data), events, data->event_count);
-    for (int32_t a = 0; checkins && !data->anonymous && a < data->actors.count; a++)
-        users += data->known_actor[a] < 0;
+    if (data->anonymous)
+        return;
+    int32_t trained = data->known_items, shared = own_items - items;
+    if (data->domain == WM_CHECKINS) {
+        for (int32_t a = 0; a < data->actors.count; a++)
+            users += data->known_actor[a] < 0;
+        trained = job->model->actors.count;
+        shared = data->actors.count - users;
+    }
     if (users)
         wm_note("%d of %d users are unknown to the model", users, data->actors.count);
+    if (shared < trained)
+        wm_note("the table lacks %d of the model's %d users, who still count; to erase them, train "
+                "again without them",
+                trained - shared, trained);
 }
 
 static void note_risks(const wm_job *job) {
@@ -144,6 +207,8 @@ static void note_risks(const wm_job *job) {
         wm_note("the model expects each query's time, but the dataset has no times");
     else if (setup->known_time && !job->options->at && setup->kind == WM_FUTURE)
         wm_note("the model expects each query's time; --at gives it");
+    if (job->model && job->model->protocol != setup->protocol)
+        wm_note("the dataset has no times to replay, so the protocol is frozen");
     if (setup->trained && setup->split != WM_TRAIN)
         wm_note("the model was trained on %d of the %s events", setup->trained,
                 wm_setup_split(setup));
@@ -154,6 +219,7 @@ bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *
     *job = (wm_job){options, wm_rank_needs_model(options) ? model : NULL, *data};
     wm_setup *setup = &job->setup;
     settle_question(job, model);
+    settle_scope(job, model);
     if (!parse_shard(options->shard, setup, error) || (job->model && !check_model(job, error)) ||
         !check_question(job, error))
         return false;
@@ -162,6 +228,7 @@ bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *
         note_unknown_ids(job, data->items.names.count);
     }
     describe_answerer(job);
+    setup->overlap = find_overlap(job);
     name_classes(job);
     setup->top = MIN(options->top, setup->candidates);
     bool table = wm_rank_is_table(options->format);
@@ -174,8 +241,10 @@ bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *
                             .users = setup->candidates,
                             .exclude_seen = setup->exclude_seen,
                             .without_truths = table,
+                            .last_seen = MAX(wm_visible_splits(job->scope) - 1, WM_TRAIN),
                             .top = setup->top,
                             .explain = options->explain,
+                            .features = options->format == WM_RANK_FEATURES,
                             .allowed = job->allowed,
                             .allowed_if_seen = job->allowed_if_seen};
     /* Only `each` asks about one actor often enough, and an export must list what is excluded. */

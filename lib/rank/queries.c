@@ -37,9 +37,10 @@ static bool set_times(wm_job *job, GError **error) {
         return wm_fail(error, "--at needs a dataset with times");
     for (size_t i = 0; i < job->queries.count; i++) {
         wm_query *query = &job->queries.at[i];
-        query->time = zoned ? time : time - 60.0 * query->offset;
+        query->moment = zoned ? time : time - 60.0 * query->offset;
+        query->time = job->model && !job->model->known_time ? NAN : query->moment;
         char last[WM_TIME_TEXT];
-        if (query->time < data->time[query->event - 1])
+        if (query->moment < data->time[query->event - 1])
             return wm_fail(error, "--at is before the last event of %s '%s', at %s",
                            wm_setup_actor(&job->setup), data->actors.at[query->actor],
                            wm_time_print(data->time[query->event - 1], last));
@@ -105,6 +106,6 @@ int32_t wm_query_history(const wm_job *job, const wm_query *query) {
         return wm_sparse_length(data->sequences, query->sequence);
     int32_t first = data->actor_start[query->actor], count = query->event - first;
     for (int32_t e = first; job->setup.task == WM_SET && e < query->event; e++)
-        count -= data->split[e] != WM_TRAIN;
+        count -= !wm_query_sees(job, e);
     return count;
 }

@@ -1,9 +1,9 @@
 #include "rank/job.h"
 
-#include "answer/popularity.h"
 #include "base/progress.h"
+#include "model/migrate.h"
 
-enum { MOST_QUERIES = 4096, MOST_ENTRIES = 1 << 22 }; /* in one request */
+enum { PAGE_QUERIES = 4096, PAGE_ENTRIES = 1 << 22 }; /* that a sink takes at a time */
 
 /* Whoever answers: a model, an imported table, or for formats without answers nobody. */
 typedef struct {
@@ -11,16 +11,14 @@ typedef struct {
     wm_answerer *answer;
     void (*close)(void *scorer);
     const wm_backend *backend;
-    wm_popularity fallback;
 } source;
 
 static bool open_source(source *from, const wm_job *job, GError **error) {
     const wm_model *model = job->model;
     if (model) {
-        from->scorer = model->type->open(model, &job->data, from->backend, error);
+        from->scorer = model->type->open(model, &job->data, job->scope, from->backend, error);
         from->answer = model->type->answer;
         from->close = model->type->close;
-        from->fallback = wm_popularity_new(model->popularity, wm_model_classes(model));
     } else if (job->options->import) {
         from->scorer = wm_import_open(job, error);
         from->answer = wm_import_answer;
@@ -32,14 +30,13 @@ static bool open_source(source *from, const wm_job *job, GError **error) {
 static void close_source(source *from) {
     if (from->scorer)
         from->close(from->scorer);
-    wm_popularity_clear(&from->fallback);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source, close_source)
 
 static bool ask(source *from, const wm_request *request, GError **error) {
     if (!from->answer)
         return true;
-    wm_ask(from->answer, from->scorer, &from->fallback, request);
+    from->answer(from->scorer, request);
     if (!wm_backend_check(from->backend, error))
         return false;
     int broken = 0;
@@ -53,28 +50,50 @@ static bool ask(source *from, const wm_request *request, GError **error) {
 static wm_sink *open_sink(const wm_job *job, wm_section *ranking, FILE *file) {
     if (job->options->format == WM_RANK_MP)
         return wm_ranking_sink(job, ranking, file);
+    if (job->options->format == WM_RANK_FEATURES)
+        return wm_feature_sink(job, file);
     return wm_rank_is_table(job->options->format) ? wm_table_sink(job, file)
                                                   : wm_exchange_sink(job, file);
+}
+
+/* Answers come out in order of actor, so each request with moments of its own is a walk through the
+ * log. Its size weighs the number of walks against the memory for its answers. */
+static size_t pages_a_request(const wm_job *job) {
+    enum { WALKS = 8, FEWEST = 16, MOST = 64 };
+    if (!job->model || !job->model->type->predictor || !wm_scope_has_moments(job->scope) ||
+        job->scope.asks == WM_ASKS_FUTURE || job->rules.features)
+        return 1;
+    return CLAMP(job->queries.count / PAGE_QUERIES / WALKS + 1, FEWEST, MOST);
+}
+
+static bool write_pages(wm_sink *sink, const wm_request *request, wm_output *output,
+                        GError **error) {
+    int32_t most = CLAMP(PAGE_ENTRIES / request->top, 1, PAGE_QUERIES);
+    for (int32_t first = 0; first < request->count; first += most) {
+        wm_request page = wm_request_part(request, first, MIN(most, request->count - first));
+        sink->write(sink, &page);
+        if (!wm_output_check(output, error))
+            return false;
+    }
+    return true;
 }
 
 static bool answer_all(const wm_job *job, source *from, wm_sink *sink, wm_output *output,
                        GError **error) {
     g_autoptr(wm_batch) batch = wm_batch_new(&job->rules);
-    size_t total = job->queries.count, skipped = 0, unanswered = 0;
+    size_t total = job->queries.count, skipped = 0, unanswered = 0, pages = pages_a_request(job);
     for (size_t done = 0; done < total; wm_batch_empty(batch)) {
-        while (done < total && wm_batch_count(batch) < MOST_QUERIES &&
-               wm_batch_size(batch) < MOST_ENTRIES && wm_batch_takes(batch, job->queries.at[done]))
+        while (done < total && (size_t)wm_batch_count(batch) < pages * PAGE_QUERIES &&
+               wm_batch_size(batch) < (pages + 3) / 4 * PAGE_ENTRIES &&
+               wm_batch_takes(batch, job->queries.at[done]))
             skipped += !wm_batch_add(batch, job->queries.at[done++]);
         wm_request request = wm_batch_request(batch);
         if (!request.count)
             break;
-        if (!ask(from, &request, error))
+        if (!ask(from, &request, error) || !write_pages(sink, &request, output, error))
             return false;
-        for (int32_t q = 0; from->answer && q < request.count; q++)
+        for (int32_t q = 0; q < request.count; q++)
             unanswered += request.unanswered[q];
-        sink->write(sink, &request);
-        if (!wm_output_check(output, error))
-            return false;
         wm_progress("ranking", (int64_t)done, (int64_t)total);
     }
     if (skipped == total && job->setup.shards == 1)
@@ -90,9 +109,18 @@ static bool answer_all(const wm_job *job, source *from, wm_sink *sink, wm_output
 
 bool wm_rank(const wm_rank_options *options, const wm_dataset *data, const wm_model *model,
              const wm_backend *backend, wm_section *ranking, wm_output *output, GError **error) {
+    g_autoptr(wm_section) migrated = NULL;
+    wm_model current = model ? *model : (wm_model){0};
     g_auto(wm_job) job = {0};
     g_auto(source) from = {.backend = backend};
-    if (!wm_job_plan(&job, options, data, model, error) || !open_source(&from, &job, error))
+    if ((model && wm_rank_needs_model(options) && !wm_model_migrate(&current, &migrated, error)) ||
+        !wm_job_plan(&job, options, data, model ? &current : NULL, error))
+        return false;
+    if (options->format == WM_RANK_FEATURE_NAMES) {
+        wm_write_feature_names(&job, output->file);
+        return true;
+    }
+    if (!open_source(&from, &job, error))
         return false;
     wm_sink *sink = open_sink(&job, ranking, output->file);
     bool whole = answer_all(&job, &from, sink, output, error);

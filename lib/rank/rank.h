@@ -11,10 +11,12 @@ typedef enum {
     WM_RANK_JSONL,
     WM_RANK_GEOJSON,
     WM_RANK_TREC,
+    WM_RANK_FEATURES,
+    WM_RANK_FEATURE_NAMES,
     WM_RANK_QRELS,
     WM_RANK_QUERIES
 } wm_rank_format;
-#define WM_RANK_FORMAT_NAMES "mp|tsv|csv|jsonl|geojson|trec|qrels|queries"
+#define WM_RANK_FORMAT_NAMES "mp|tsv|csv|jsonl|geojson|trec|features|feature-names|qrels|queries"
 
 /* rank(1) describes each. A choice that was not made is -1. */
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     int split; /* 0 for valid, 1 for test */
     int kind;  /* wm_query_kind */
     int task;  /* wm_task */
+    int protocol; /* wm_protocol */
     int32_t top, history;
     bool exclude_seen, include_seen, known_time;
     const char *shard, *name, *import, *at;
@@ -37,6 +40,10 @@ typedef struct {
 
 static inline bool wm_rank_is_table(wm_rank_format format) {
     return format >= WM_RANK_TSV && format <= WM_RANK_GEOJSON;
+}
+
+static inline bool wm_rank_lists_features(wm_rank_format format) {
+    return format == WM_RANK_FEATURES || format == WM_RANK_FEATURE_NAMES;
 }
 
 static inline bool wm_rank_needs_model(const wm_rank_options *options) {

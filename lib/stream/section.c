@@ -4,9 +4,9 @@ const wm_kind_info WM_KINDS[] = {
     [WM_DATASET] = {"dataset", 1, "segment"},
     [WM_GRAPH] = {"graph", 1, "mkgraph"},
     [WM_EMBEDDING] = {"embedding", 1, "dgi-embed or cooc-mf"},
-    [WM_MODEL] = {"model", 1, "seqtrain"},
+    [WM_MODEL] = {"model", 2, "seqtrain"},
     [WM_RANKING] = {"ranking", 1, "rank"},
-    [WM_CHECKPOINT] = {"checkpoint", 1, "seqtrain --checkpoint"},
+    [WM_CHECKPOINT] = {"checkpoint", 2, "seqtrain --checkpoint"},
 };
 
 const wm_type_info WM_TYPES[] = {

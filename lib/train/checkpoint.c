@@ -23,11 +23,23 @@ static const char *first_difference(const wm_settings *a, const wm_settings *b) 
     return name ? name : first_missing(b, a);
 }
 
+/* Version 1 knew no protocol, which changes nothing in a paper's network. blend's scorer had other
+ * inputs, so it starts again. */
+static void migrate(wm_section *state, const wm_section *model) {
+    if (state->kind != WM_CHECKPOINT || state->version > 1)
+        return;
+    state->version = WM_KINDS[WM_CHECKPOINT].version;
+    wm_settings_set(&state->options, "protocol", wm_settings_get(&model->options, "protocol"));
+    if (!g_strcmp0(wm_settings_get(&state->options, "model"), "blend"))
+        wm_section_remove(state, "");
+}
+
 static wm_section *read_state(const char *path, const wm_section *model, GError **error) {
     g_auto(wm_stream) stream = {0};
     if (!wm_stream_read(&stream, (const char *[]){path, NULL}, error))
         return NULL;
-    const wm_section *state = stream.at[0];
+    wm_section *state = stream.at[0];
+    migrate(state, model);
     const char *parent = first_difference(&state->parents, &model->parents);
     const char *option = first_difference(&state->options, &model->options);
     if (stream.count > 1 || state->kind != WM_CHECKPOINT)
@@ -45,15 +57,10 @@ static wm_section *read_state(const char *path, const wm_section *model, GError 
     return NULL;
 }
 
-static void copy_settings(wm_settings *to, const wm_settings *from) {
-    for (int i = 0; i < from->count; i++)
-        wm_settings_set(to, from->at[i].name, wm_settings_get(from, from->at[i].name));
-}
-
 static wm_section *fresh_state(const wm_section *model) {
     wm_section *state = wm_section_new(WM_CHECKPOINT, model->tool);
-    copy_settings(&state->options, &model->options);
-    copy_settings(&state->parents, &model->parents);
+    wm_settings_copy(&state->options, &model->options);
+    wm_settings_copy(&state->parents, &model->parents);
     return state;
 }
 

@@ -3,16 +3,16 @@
 
 #include "answer/request.h"
 
-enum { WM_MOST_VALIDATION_QUERIES = 5000 };
-
 typedef struct wm_validation wm_validation;
 
-/* NULL if the data has no validation queries. The sample does not depend on the seed. */
-wm_validation *wm_validation_new(const wm_dataset *data, wm_task task, bool known_time);
+/* NULL if the data has no validation queries. The sample, of at most `most`, does not depend on the
+ * seed. */
+wm_validation *wm_validation_new(const wm_dataset *data, wm_task task, bool known_time,
+                                 int32_t most);
 void wm_validation_free(wm_validation *validation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_validation, wm_validation_free)
 
-/* The queries with their lists, for a model that prepares something for them once. */
+/* The queries with their lists. */
 const wm_request *wm_validation_request(const wm_validation *validation);
 
 /* Asks them all in one request. Ties count against the truth, and an unranked truth scores 0. */

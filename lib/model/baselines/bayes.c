@@ -1,11 +1,10 @@
 #include "model/baselines/bayes.h"
 
-#include "answer/top_rows.h"
+#include "base/top_rows.h"
 #include "base/wide.h"
 #include "graph/cells.h"
 #include "kernel/element.h"
-#include "model/baselines/lister.h"
-#include "model/model.h"
+#include "model/predictor.h"
 
 enum { GRIDS = 5, USERS_A_ROW = 256, MOST_STOPS = 32, LIST_LENGTH = 256 };
 static const double GRID_DEGREES[GRIDS] = {0.003, 0.012, 0.05, 0.25, 1.5};
@@ -20,7 +19,6 @@ typedef struct {
 } user_terms;
 
 struct wm_bayes {
-    int32_t known, users;
     /* A row for each venue or cell: how much likelier each user is to go there than the smoothing
      * alone would have it, as a logarithm. */
     wm_sparse by_venue, by_cell[GRIDS];
@@ -28,50 +26,48 @@ struct wm_bayes {
     user_terms *terms; /* [users] */
 };
 
-static void turn_into_log_ratios(wm_sparse table, const double *row_total, double total) {
-    float *weight = (float *)table.weight;
+static void turn_into_log_ratios(wm_sparse counts, const float *row_total, double total) {
+    float *weight = (float *)counts.weight;
 #pragma omp parallel for schedule(dynamic, 1024)
-    for (int32_t row = 0; row < table.rows; row++) {
+    for (int32_t row = 0; row < counts.rows; row++) {
         float expected = (float)(SMOOTHING * (row_total[row] + 0.5) / total);
-        for (int32_t i = table.start[row]; i < table.start[row + 1]; i++)
+        for (int32_t i = counts.start[row]; i < counts.start[row + 1]; i++)
             weight[i] = log1pf(weight[i] / expected);
     }
 }
 
-wm_bayes *wm_bayes_new(wm_sparse visits, const int32_t *trips, const wm_catalogue *items,
-                       int32_t known) {
+static user_terms terms_of(wm_history own) {
+    int32_t trips = 0;
+    for (int32_t i = 0; i < own.count; i++)
+        trips += own.at[i].opens_trip;
+    return (user_terms){(float)log(trips + 0.5),
+                        (float)log(SMOOTHING / ((double)own.count + SMOOTHING))};
+}
+
+wm_bayes *wm_bayes_new(const wm_log *log, const wm_visits *visits) {
+    int32_t users = log->actors, venues = log->items.names.count;
+    double total = wm_log_size(log) + 1.0;
     wm_bayes *bayes = wm_new(wm_bayes, 1);
-    *bayes = (wm_bayes){known, visits.rows, .terms = wm_new(user_terms, visits.rows)};
-    g_autofree double *at_venue = wm_new(double, known);
-    double total = 1;
-    for (int32_t user = 0; user < visits.rows; user++) {
-        double own = 0;
-        for (int32_t i = visits.start[user]; i < visits.start[user + 1]; i++) {
-            own += visits.weight[i];
-            at_venue[visits.index[i]] += visits.weight[i];
-        }
-        total += own;
-        bayes->terms[user] =
-            (user_terms){(float)log(trips[user] + 0.5), (float)log(SMOOTHING / (own + SMOOTHING))};
-    }
-    g_auto(wm_sparse) visitors = wm_sparse_transpose(visits, known);
-    bayes->by_venue = wm_table_of(visitors, visits.rows, USERS_A_ROW);
-    turn_into_log_ratios(bayes->by_venue, at_venue, total);
+    bayes->terms = wm_new(user_terms, users);
+    WM_SHARED_FOR (user, users)
+        bayes->terms[user] = terms_of(wm_log_history(log, user));
+    g_auto(wm_sparse) visitors = wm_sparse_transpose(visits->of_user, venues);
+    bayes->by_venue = wm_top_rows_of(visitors, users, USERS_A_ROW);
+    turn_into_log_ratios(bayes->by_venue, visits->events, total);
     for (int g = 0; g < GRIDS; g++) {
-        wm_cells cells = bayes->cells[g] = wm_cells_new(items, known, GRID_DEGREES[g]);
-        g_autofree double *in_cell = wm_new(double, cells.members.rows);
-        for (int32_t venue = 0; venue < known; venue++)
+        wm_cells cells = bayes->cells[g] = wm_cells_new(&log->items, GRID_DEGREES[g]);
+        g_autofree float *in_cell = wm_new(float, cells.members.rows);
+        for (int32_t venue = 0; venue < venues; venue++)
             if (cells.of[venue] >= 0)
-                in_cell[cells.of[venue]] += at_venue[venue];
-        bayes->by_cell[g] = wm_table_merge(cells.members, visitors, visits.rows, USERS_A_ROW);
+                in_cell[cells.of[venue]] += visits->events[venue];
+        bayes->by_cell[g] = wm_top_rows_merge(cells.members, visitors, users, USERS_A_ROW);
         turn_into_log_ratios(bayes->by_cell[g], in_cell, total);
     }
     return bayes;
 }
 
-void wm_bayes_free(wm_bayes *bayes) {
-    if (!bayes)
-        return;
+void wm_bayes_free(void *self) {
+    wm_bayes *bayes = self;
     wm_sparse_clear(&bayes->by_venue);
     for (int g = 0; g < GRIDS; g++) {
         wm_sparse_clear(&bayes->by_cell[g]);
@@ -82,13 +78,13 @@ void wm_bayes_free(wm_bayes *bayes) {
 }
 
 /* Adds the row of each stop's venue or cell, or none for -1. Stops often share one. */
-static void add_rows(wm_sparse table, const int32_t *row, int32_t stops, float weight,
+static void add_rows(wm_sparse counts, const int32_t *row, int32_t stops, float weight,
                      wm_tally *tally) {
     for (int32_t first = 0, end = 0; first < stops; first = end) {
         while (end < stops && row[end] == row[first])
             end++;
         if (row[first] >= 0)
-            wm_table_add_row(table, row[first], weight * (float)(end - first), tally);
+            wm_tally_add_row(counts, row[first], weight * (float)(end - first), tally);
     }
 }
 
@@ -98,23 +94,20 @@ WM_WIDE static void exponentiate(wm_scored *entries, size_t count, float shift, 
         entries[i].score = wm_expf(factor * (entries[i].score - shift));
 }
 
-double wm_bayes_weigh(const wm_bayes *bayes, const wm_dataset *data, int32_t trip, wm_tally *tally,
+double wm_bayes_weigh(const wm_bayes *bayes, const wm_view *view, wm_history trip, wm_tally *tally,
                       wm_shortlist *list) {
-    const int32_t *events = wm_sparse_row(data->sequences, trip);
-    int32_t length = wm_sparse_length(data->sequences, trip), stops = MIN(length, MOST_STOPS);
-    int32_t known[MOST_STOPS], cell[GRIDS][MOST_STOPS];
+    int32_t stops = MIN(trip.count, MOST_STOPS), venues[MOST_STOPS], cell[GRIDS][MOST_STOPS];
     float observations = (float)stops;
     for (int32_t i = 0; i < stops; i++) {
-        int32_t venue = data->item[events[(int64_t)i * length / stops]];
-        known[i] = venue < bayes->known ? venue : -1;
+        int32_t venue = venues[i] = trip.at[(int64_t)i * trip.count / stops].item;
         for (int g = 0; g < GRIDS; g++) {
             if ((cell[g][i] = bayes->cells[g].of[venue]) < 0)
                 continue;
-            wm_table_expect(bayes->by_cell[g], cell[g][i]);
+            wm_prefetch_row(bayes->by_cell[g], cell[g][i]);
             observations += GRID_WEIGHT;
         }
     }
-    add_rows(bayes->by_venue, known, stops, 1, tally);
+    add_rows(bayes->by_venue, venues, stops, 1, tally);
     for (int g = 0; g < GRIDS; g++)
         add_rows(bayes->by_cell[g], cell[g], stops, GRID_WEIGHT, tally);
     wm_shortlist_fill(list, tally);
@@ -128,43 +121,28 @@ double wm_bayes_weigh(const wm_bayes *bayes, const wm_dataset *data, int32_t tri
     /* The stops of a trip are far from independent, which this tempers. */
     float sharpness = 1 / observations;
     exponentiate(list->at, list->count, best, sharpness);
-    return (bayes->users - (double)list->count) * exp(-sharpness * fmax(best, 0));
+    return (view->popularity.classes - (double)list->count) * exp(-sharpness * fmax(best, 0));
 }
 
 /* The model */
 
-typedef struct {
-    wm_bayes *bayes;
-    const wm_dataset *data;
-} scorer;
-
-static bool train(const wm_training *training, const void *options G_GNUC_UNUSED, wm_section *model,
-                  GError **error G_GNUC_UNUSED) {
-    wm_put_sparse_owned(model, "bayes/visits", wm_dataset_visits(training->data));
-    return true;
+static void *open_bayes(const wm_model *model G_GNUC_UNUSED, const wm_log *log) {
+    wm_keeper kept = {0};
+    wm_visits visits = wm_visits_of(log, &kept);
+    wm_bayes *bayes = wm_bayes_new(log, &visits);
+    wm_keeper_clear(&kept);
+    return bayes;
 }
 
-static void list_users(const void *self, const wm_query *query, wm_tally *tally,
-                       wm_shortlist *list) {
-    const scorer *s = self;
-    wm_shortlist_normalise(list, wm_bayes_weigh(s->bayes, s->data, query->sequence, tally, list));
+static void *new_context(const void *self G_GNUC_UNUSED, const wm_log *log) {
+    return wm_tally_context_new(log->actors, 1);
+}
+
+static void predict(const void *self, const wm_view *view, void *tally, const wm_question *question,
+                    wm_filter filter G_GNUC_UNUSED, wm_shortlist *list) {
+    wm_tally_reset(tally);
+    wm_shortlist_normalise(list, wm_bayes_weigh(self, view, question->events, tally, list));
     wm_shortlist_cut(list, LIST_LENGTH);
-}
-
-static void free_scorer(void *self) {
-    wm_bayes_free(((scorer *)self)->bayes);
-    free(self);
-}
-
-static void *open_scorer(const wm_model *model, const wm_dataset *data,
-                         const wm_backend *backend G_GNUC_UNUSED, GError **error) {
-    int32_t users = model->actors.count;
-    wm_sparse visits = wm_get_table(model->section, "bayes/visits", users, data->known_items);
-    if (!wm_section_check(model->section, error))
-        return NULL;
-    scorer s = {wm_bayes_new(visits, model->popularity, &data->items, data->known_items), data};
-    return wm_lister_new(list_users, wm_copy(&s, 1, sizeof s), free_scorer,
-                         wm_popularity_new(model->popularity, users), users, 1);
 }
 
 const wm_model_type WM_BAYES = {
@@ -173,8 +151,6 @@ const wm_model_type WM_BAYES = {
     .default_task = WM_LINK,
     .tasks = {[WM_CHECKINS] = 1 << WM_LINK},
     .options = (const wm_option[]){{0}},
-    .train = train,
-    .open = open_scorer,
-    .answer = wm_lister_answer,
-    .close = wm_lister_free,
+    WM_PREDICTOR(.open = open_bayes, .close = wm_bayes_free, .new_context = new_context,
+                 .free_context = wm_tally_context_free, .predict = predict),
 };

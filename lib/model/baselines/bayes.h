@@ -2,18 +2,17 @@
  * and the source of blend's candidates for `link`. */
 #pragma once
 
-#include "answer/shortlist.h"
+#include "log/view.h"
+#include "log/visits.h"
 
 typedef struct wm_bayes wm_bayes;
 
-/* `visits` is as from wm_dataset_visits, over the first `known` of `items`, and `trips` counts
- * each of its users' trips. Nothing is borrowed. */
-wm_bayes *wm_bayes_new(wm_sparse visits, const int32_t *trips, const wm_catalogue *items,
-                       int32_t known);
-void wm_bayes_free(wm_bayes *bayes);
+/* Of the whole log. Nothing is borrowed. */
+wm_bayes *wm_bayes_new(const wm_log *log, const wm_visits *visits);
+void wm_bayes_free(void *self);
 
 /* Lists the users who have been at or near any of the trip's venues, each with a weight in
  * proportion to its probability, and returns the weight of all others together. `tally` is over
  * the users, of width 1, and untouched. */
-double wm_bayes_weigh(const wm_bayes *bayes, const wm_dataset *data, int32_t trip, wm_tally *tally,
+double wm_bayes_weigh(const wm_bayes *bayes, const wm_view *view, wm_history trip, wm_tally *tally,
                       wm_shortlist *list);

@@ -1,13 +1,14 @@
-/* blend: counting finds a short list of candidates and evidence on each, and a small network
- * weighs the evidence. task.h says what each question supplies. */
+/* blend: counting finds a short list of candidates and the features of each, and a small network
+ * scores them. task.h says what each question supplies. */
 #include "base/progress.h"
+#include "model/blend/examples.h"
 #include "model/blend/explain.h"
-#include "model/blend/lessons.h"
-#include "model/model.h"
-#include "train/fit.h"
+#include "model/blend/fit.h"
+#include "model/blend/predict.h"
+#include "model/predictor.h"
 #include "train/validation.h"
 
-enum { ROWS_AT_A_TIME = 1 << 18 };
+enum { VALIDATION_QUERIES = 2000 };
 
 typedef struct {
     wm_fit_options fit;
@@ -24,76 +25,50 @@ static const wm_option OPTIONS[] = {
      "most training queries to learn from", 1, 1e7},
     {0}};
 
-static const wm_blend_task *task_for(wm_task task, wm_domain domain) {
-    if (task == WM_NEXT)
-        return domain == WM_CASCADES ? &WM_BLEND_CASCADE : &WM_BLEND_VENUE;
-    return task == WM_LINK ? &WM_BLEND_LINK : &WM_BLEND_SET;
-}
-
-/* A model at work, in training or after. Owns what it points to, but for the task. */
-typedef struct {
-    const wm_blend_task *task;
-    int32_t list_length;
-    wm_past *past;
-    wm_gatherer *gatherer;
-    wm_net *net;
-    wm_scorer scorer;
-    wm_popularity popularity;
-    wm_lists lists; /* whole ones */
-} blend;
-
-static void blend_free(void *self) {
-    blend *b = self;
-    wm_gatherer_free(b->gatherer);
-    wm_past_free(b->past);
-    wm_net_free(b->net);
-    wm_popularity_clear(&b->popularity);
-    wm_lists_clear(&b->lists);
-    free(b);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(blend, blend_free)
-
-static blend *blend_new(wm_section *model, const wm_dataset *data, wm_task task, const options *o,
-                        const int32_t *popularity, int32_t users) {
-    blend *b = wm_new(blend, 1);
-    b->task = task_for(task, data->domain);
-    b->list_length = o->candidates ? o->candidates : b->task->list_length;
-    b->past = wm_past_open(model, data, task, users);
-    b->popularity = wm_popularity_new(popularity, task == WM_LINK ? users : data->known_items);
-    b->lists = (wm_lists){wm_evidence_width(b->task), b->list_length + 1};
-    return b;
-}
-
-static void add_scorer(blend *b, wm_net *net, wm_section *model, const options *o) {
-    b->net = net;
-    b->scorer = wm_scorer_new(net, model, b->lists.width, o->dim);
+static wm_blend *blend_new(const wm_blend_task *task, const wm_log *log, wm_section *model,
+                           const options *o) {
+    wm_blend *blend = wm_new(wm_blend, 1);
+    blend->retriever = wm_retriever_new(task, log, model, o->candidates);
+    return blend;
 }
 
 /* Training */
 
+/* Validation queries are answered as rank would answer them. */
 typedef struct {
-    blend *blend; /* its lists are those of the validation queries */
-    wm_lists lessons;
-    int32_t *usable; /* the lessons that are not empty */
-    wm_validation *validation;
-} learning;
+    wm_validation *queries;
+    wm_runner *runner;
+    wm_blend *blend; /* the runner's */
+    wm_section *model;
+    int32_t dim;
+} validator;
 
-static void lesson_loss(void *self, const int32_t *batch, int32_t count) {
-    const learning *l = self;
-    int32_t *which = wm_scratch(l->blend->net, int32_t, count);
-    for (int32_t i = 0; i < count; i++)
-        which[i] = l->usable[batch[i]];
-    wm_scorer_loss(&l->blend->scorer, &l->lessons, which, count);
+static void validator_clear(validator *v) {
+    wm_validation_free(v->queries);
+    g_clear_pointer(&v->runner, wm_runner_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(validator, validator_clear)
+
+static validator validator_new(const wm_training *training, const options *o, wm_section *model) {
+    const wm_dataset *data = training->data;
+    const wm_blend_task *task = wm_blend_task_for(training->task, data->domain);
+    validator v = {
+        wm_validation_new(data, training->task, training->known_time, VALIDATION_QUERIES),
+        .model = model, .dim = o->dim};
+    if (!v.queries)
+        return v;
+    wm_scope scope = {training->protocol, training->task, WM_VALID};
+    wm_replay *replay =
+        wm_replay_new(&(wm_stored_events){0}, data, scope, NULL, task->needs_totals);
+    v.blend = blend_new(task, wm_replay_log(replay), model, o);
+    v.runner = wm_runner_new(training->type->predictor, replay, v.blend);
+    return v;
 }
 
-static void answer_gathered(void *self, const wm_request *request) {
-    blend *b = self;
-    wm_scorer_answer(&b->scorer, &b->lists, &b->popularity, request);
-}
-
-static double validate(void *self) {
-    const learning *l = self;
-    return wm_validation_mrr(l->validation, answer_gathered, l->blend);
+static double validate(void *self, wm_section *weights) {
+    validator *v = self;
+    v->blend->scorer = wm_scorer_open(v->model, weights, v->blend->retriever.task, v->dim);
+    return weights->fault ? NAN : wm_validation_mrr(v->queries, wm_runner_answer, v->runner);
 }
 
 static void note_what_is_lacking(const wm_dataset *data, wm_task task) {
@@ -109,64 +84,33 @@ static void note_what_is_lacking(const wm_dataset *data, wm_task task) {
         *next++ = "links";
     g_autofree char *all = g_strjoinv(", ", (char **)lacking);
     if (*all)
-        wm_note("blend does without the evidence of %s, which the data lacks", all);
+        wm_note("blend does without the features of %s, which the data lacks", all);
 }
 
 static bool train(const wm_training *training, const void *given, wm_section *model,
                   GError **error) {
     const options *o = given;
-    const wm_dataset *data = training->data;
-    note_what_is_lacking(data, training->task);
-    wm_past_put(model, data, training->task);
-    g_autofree int32_t *popularity = wm_popularity_counts(data, training->task);
-    g_autoptr(blend) b = blend_new(model, data, training->task, o, popularity, data->actors.count);
-    g_auto(wm_lists) lessons = wm_lessons(training, b->task, b->past, b->list_length, o->examples);
-    g_autoptr(wm_validation) validation =
-        wm_validation_new(training->data, training->task, training->known_time);
-    if (validation) {
-        b->gatherer = wm_gatherer_new(b->task, b->past, b->list_length);
-        wm_gather_lists(b->gatherer, wm_validation_request(validation), 0, &b->lists);
-    }
-    wm_scorer_put_scales(model, &lessons);
-    add_scorer(b, wm_net_new(training->backend, training->seed), model, o);
-
-    g_autofree int32_t *usable = wm_new(int32_t, lessons.count);
-    int32_t examples = 0;
-    for (int32_t i = 0; i < lessons.count; i++)
-        if (lessons.lengths.at[i])
-            usable[examples++] = i;
-    learning l = {b, lessons, usable, validation};
-    return wm_fit(training->fits,
-                  &(wm_learner){"scorer", b->net, o->fit, .one_cycle = true, examples, &l,
-                                lesson_loss, validation ? validate : NULL},
-                  model, error);
+    note_what_is_lacking(training->data, training->task);
+    g_auto(wm_examples) examples = wm_make_examples(training, model, o->candidates, o->examples);
+    wm_put_feature_scales(model, wm_blend_task_for(training->task, training->data->domain),
+                          &examples);
+    g_auto(validator) v = validator_new(training, o, model);
+    return wm_fit_scorer(training, o->fit, o->dim, &examples, v.queries ? validate : NULL, &v,
+                         model, error);
 }
 
 /* Answering */
 
-static void *open_blend(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
-                        GError **error) {
-    g_autoptr(blend) b = blend_new(model->section, data, model->task, model->options,
-                                   model->popularity, model->actors.count);
-    add_scorer(b, wm_net_load(backend, model->section, "scorer/"), model->section, model->options);
-    if (!wm_section_check(model->section, error))
-        return NULL;
-    b->gatherer = wm_gatherer_new(b->task, b->past, b->list_length);
-    return g_steal_pointer(&b);
+static bool needs_totals(wm_task task, wm_domain domain) {
+    return wm_blend_task_for(task, domain)->needs_totals;
 }
 
-static void answer(void *self, const wm_request *request) {
-    blend *b = self;
-    wm_popularity_prepare(&b->popularity, request);
-    int32_t most = ROWS_AT_A_TIME / b->lists.room;
-    for (int32_t first = 0; first < request->count; first += most) {
-        wm_request part = wm_request_part(request, first, MIN(most, request->count - first));
-        b->lists.count = 0;
-        wm_gather_lists(b->gatherer, &part, 0, &b->lists);
-        answer_gathered(b, &part);
-    }
-    if (request->explain)
-        wm_explain(b->task, b->gatherer, &b->scorer, &b->lists, request);
+static void *open_blend(const wm_model *model, const wm_log *log) {
+    const options *o = model->options;
+    const wm_blend_task *task = wm_blend_task_for(model->task, model->domain);
+    wm_blend *blend = blend_new(task, log, model->section, o);
+    blend->scorer = wm_scorer_open(model->section, model->section, task, o->dim);
+    return blend;
 }
 
 const wm_model_type WM_BLEND = {
@@ -179,7 +123,6 @@ const wm_model_type WM_BLEND = {
     .options = OPTIONS,
     .options_size = sizeof(options),
     .train = train,
-    .open = open_blend,
-    .answer = answer,
-    .close = blend_free,
+    WM_PREDICTOR(needs_totals, open_blend, wm_blend_free, wm_blend_new_context,
+                 wm_blend_free_context, wm_blend_predict, wm_blend_explain, wm_blend_features),
 };

@@ -1,6 +1,8 @@
-/* A reason's worth is how far a candidate's logit falls when that part of its evidence is replaced
+/* A reason's worth is how far a candidate's logit falls when that group of its features is replaced
  * by the average over the query's list. */
 #include "model/blend/explain.h"
+
+#include "model/blend/predict.h"
 
 enum { MOST_REASONS = 3 };
 
@@ -15,7 +17,7 @@ static int32_t count_reasons(const wm_blend_task *task) {
 }
 
 /* `worth` is [reasons], and is used up. */
-static char *say_best(const wm_blend_task *task, const void *evidence, float *worth) {
+static char *say_best(const wm_blend_task *task, const void *features, float *worth) {
     GString *text = g_string_new(NULL);
     for (int32_t reasons = count_reasons(task), tried = 0, said = 0;
          tried < reasons && said < MOST_REASONS; tried++) {
@@ -25,65 +27,50 @@ static char *say_best(const wm_blend_task *task, const void *evidence, float *wo
         if (said && worth[best] < LEAST_WORTH)
             break;
         worth[best] = -INFINITY;
-        g_autofree char *phrase = task->reasons[best].say(evidence);
+        g_autofree char *phrase = task->reasons[best].say(features);
         if (phrase)
             g_string_append_printf(text, "%s%s", said++ ? "; " : "", phrase);
     }
     return g_string_free(text, !text->len);
 }
 
-/* Each reason's worth for each row of the one list: [rows x reasons], for the caller to free. */
-static float *weigh_reasons(const wm_blend_task *task, const wm_scorer *scorer,
-                            const wm_lists *lists) {
-    int32_t rows = lists->lengths.at[0], width = lists->width, reasons = count_reasons(task);
-    g_autofree float *inputs = wm_new(float, (size_t)rows *width);
-    g_autofree float *average = wm_new(float, width);
-    g_autofree float *whole = wm_new(float, rows);
-    g_autofree float *without = wm_new(float, rows);
-    wm_scorer_inputs(scorer, wm_evidence_of(lists, 0), rows, inputs);
-    for (int32_t i = width; i < rows * width; i++)
-        average[i % width] += inputs[i] / (float)(rows - 1);
-    wm_net_begin(scorer->net, false);
-    wm_read(wm_scorer_logits(scorer, inputs, rows), whole);
-
-    float *worth = wm_new(float, (size_t)rows *reasons);
-    for (int32_t r = 0; r < reasons; r++) {
-        g_autofree float *changed = wm_copy(inputs, (size_t)rows * width, sizeof(float));
-        int32_t first = WM_FLOATS(wm_list_evidence) + task->reasons[r].first;
-        for (int32_t row = 0; row < rows; row++)
-            memcpy(changed + (size_t)row * width + first, average + first,
-                   task->reasons[r].count * sizeof(float));
-        wm_net_begin(scorer->net, false);
-        wm_read(wm_scorer_logits(scorer, changed, rows), without);
-        for (int32_t row = 0; row < rows; row++)
-            worth[row * reasons + r] = whole[row] - without[row];
+/* The list's average inputs, once for each reason, with NaN outside the reason's group. The caller
+ * frees the [reasons x inputs] result. */
+static float *average_by_group(const wm_blend *blend, const wm_prediction_context *c) {
+    const wm_blend_task *task = blend->retriever.task;
+    const wm_inputs *inputs = &blend->scorer.candidate;
+    size_t width = inputs->count, count = c->candidates->list.count;
+    float *averages = wm_new(float, count_reasons(task) * width);
+    for (size_t i = 0; i < width; i++) {
+        const char *group = task->features[inputs->columns[i]].group;
+        float sum = 0;
+        for (size_t row = 1; row <= count; row++)
+            sum += c->inputs[row * width + i];
+        for (int32_t r = 0; task->reasons[r].say; r++)
+            averages[r * width + i] =
+                g_str_equal(task->reasons[r].group, group) ? sum / (float)count : NAN;
     }
-    return worth;
+    return averages;
 }
 
-/* Where a class's reasons go, if it is among the best; otherwise NULL. */
-static char **place_for(const wm_request *one, int32_t class) {
-    for (int32_t i = 0; i < one->top; i++)
-        if (one->best[i] == class)
-            return &one->reasons[i];
-    return NULL;
-}
-
-void wm_explain(const wm_blend_task *task, wm_gatherer *gatherer, const wm_scorer *scorer,
-                wm_lists *lists, const wm_request *request) {
-    for (int32_t q = 0; q < request->count; q++) {
-        wm_request one = wm_request_part(request, q, 1);
-        if (*one.unanswered)
+void wm_blend_explain(const void *self, void *context, const int32_t *classes, int32_t count,
+                      char **reasons) {
+    const wm_blend *blend = self;
+    const wm_blend_task *task = blend->retriever.task;
+    wm_prediction_context *c = context;
+    size_t groups = count_reasons(task), width = blend->scorer.candidate.count;
+    g_autofree float *averages = average_by_group(blend, c);
+    g_autofree float *changed = wm_new(float, groups *width);
+    g_autofree float *worth = wm_new(float, groups);
+    for (int32_t answer = 0; answer < count; answer++) {
+        size_t row = wm_blend_row_of(c, classes[answer]);
+        if (!row)
             continue;
-        lists->count = 0;
-        wm_gather_lists(gatherer, &one, 0, lists);
-        g_autofree float *worth = weigh_reasons(task, scorer, lists);
-        for (int32_t row = 1; row < lists->lengths.at[0]; row++) {
-            int32_t class = wm_heads_of(lists, 0)[row].id;
-            char **place = place_for(&one, class);
-            if (place)
-                *place = say_best(task, wm_gatherer_describe(gatherer, class),
-                                  worth + (size_t)row * count_reasons(task));
-        }
+        for (size_t i = 0; i < groups * width; i++)
+            changed[i] = isnan(averages[i]) ? c->inputs[row * width + i % width] : averages[i];
+        wm_scorer_logits(&blend->scorer, c->query, changed, (int32_t)groups, &c->layers, worth);
+        for (size_t r = 0; r < groups; r++)
+            worth[r] = c->logits[row] - worth[r];
+        reasons[answer] = say_best(task, c->features + row * task->width, worth);
     }
 }

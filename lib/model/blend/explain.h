@@ -1,8 +1,8 @@
-/* Why blend gave each answer, in plain words. */
+/* Why blend gave an answer, in plain words. */
 #pragma once
 
-#include "model/blend/scorer.h"
+#include <stdint.h>
 
-/* Fills the reasons of a request that has been answered. `lists` is room to work in. */
-void wm_explain(const wm_blend_task *task, wm_gatherer *gatherer, const wm_scorer *scorer,
-                wm_lists *lists, const wm_request *request);
+/* A wm_predictor's `explain`, for a wm_blend. */
+void wm_blend_explain(const void *self, void *context, const int32_t *classes, int32_t count,
+                      char **reasons);

@@ -1,53 +1,60 @@
-/* What each of blend's four questions supplies: candidates, and evidence about each.
- *
- * Evidence is a struct of floats, none negative, in any units: the scorer learns their scales, and
- * ignores those that never vary, as for a column that the table lacks. It opens with the
- * situation, which is the same for all of a query's candidates. */
+/* What each of blend's four questions supplies: candidates, and the features of each. */
 #pragma once
 
-#include "answer/shortlist.h"
-#include "model/blend/past.h"
+#include "log/question.h"
+#include "log/view.h"
+#include "model/blend/features.h"
 
 enum { WM_MOST_TALLIES = 6 };
 
-/* Every task's struct for one thread opens with this. */
+/* Every task's struct for one caller's scratch opens with this. */
 typedef struct {
-    const wm_past *past;
-    const void *shared; /* what the task's `index` returned */
+    const wm_log *log;
+    const void *index;           /* what the task's `index` returned */
+    const wm_view *view;         /* of the query under way */
+    const wm_question *question; /* likewise */
     wm_tally tallies[WM_MOST_TALLIES];
     wm_shortlist spare;
-} wm_worker;
+    wm_keeper kept;
+} wm_context;
 
-/* Evidence that goes together, and how to say it. */
+/* How to say what a group of features shows. */
 typedef struct {
-    int32_t first, count;
+    const char *group;
     /* From g_malloc; NULL if there is nothing to say for this candidate. */
-    char *(*say)(const void *evidence);
+    char *(*say)(const void *features);
 } wm_reason;
 
-#define WM_REASON(type, member, say) \
-    { offsetof(type, member) / sizeof(float), WM_FLOATS(((type *)0)->member), say }
-
 typedef struct {
+    const wm_feature *features; /* [width] */
+    int32_t width;
+    const wm_reason *reasons; /* ended by {0} */
     int32_t list_length;
-    int32_t width, situation_width; /* floats of evidence; `width` is at least 12 */
-    const wm_reason *reasons;       /* ended by {0} */
+    bool needs_totals; /* in its views */
 
-    /* What all threads share, in memory that the past keeps. `release` may be NULL. */
-    void *(*index)(const wm_past *past);
-    void (*release)(void *shared);
+    /* Adds to the model the constants that features take from the training events. May be NULL. */
+    void (*calibrate)(const wm_log *log, wm_section *model);
+    /* What all callers share, in the keeper's memory. For `next`, none of it may tell of an event
+     * that a view has not observed. `release` may be NULL. */
+    void *(*index)(const wm_log *log, wm_section *model, wm_keeper *kept);
+    void (*release)(void *index);
 
-    size_t worker_size;
-    /* Makes the tallies of a worker that is otherwise zeroed. */
-    void (*start)(void *worker);
-    /* Adds candidates to the empty list, each with a rough, positive guess at how likely it is, or
-     * none if the query holds nothing known. A worker may carry work over from query to query,
-     * but never so that it shows. */
-    void (*propose)(void *worker, const wm_query *query, wm_shortlist *list);
-    /* Asks memory for what describing a candidate will read, so that the waits overlap. */
-    void (*expect)(const void *worker, int32_t candidate);
-    /* Fills zeroed evidence for one of the candidates last proposed. */
-    void (*describe)(void *worker, int32_t candidate, void *evidence);
+    size_t context_size;
+    /* Makes the tallies of a context that is otherwise zeroed. */
+    void (*start)(void *context);
+    /* Adds candidates to the empty list, each with its prior: a rough, positive score. It adds none
+     * if the question holds nothing known. It fills in the query's own zeroed features. */
+    void (*propose)(void *context, wm_shortlist *list, void *features);
+    /* What `describe` will read, so that the waits for memory overlap. */
+    void (*prefetch)(const void *context, int32_t candidate);
+    /* Fills in the other features, which are zeroed, for one of the candidates last proposed. */
+    void (*describe)(void *context, int32_t candidate, void *features);
 } wm_blend_task;
 
 extern const wm_blend_task WM_BLEND_LINK, WM_BLEND_VENUE, WM_BLEND_CASCADE, WM_BLEND_SET;
+
+static inline const wm_blend_task *wm_blend_task_for(wm_task task, wm_domain domain) {
+    if (task == WM_NEXT)
+        return domain == WM_CASCADES ? &WM_BLEND_CASCADE : &WM_BLEND_VENUE;
+    return task == WM_LINK ? &WM_BLEND_LINK : &WM_BLEND_SET;
+}

@@ -1,6 +1,6 @@
 #include "model/blend/words.h"
 
-#include "model/blend/measures.h"
+#include "model/blend/places.h"
 
 enum { NEAR_KM = 50 };
 
@@ -24,8 +24,8 @@ char *wm_say_some(const char *before, float count, const char *thing, const char
     return count >= 0.5F ? g_strconcat(before, some, after, NULL) : NULL;
 }
 
-char *wm_say_within(float remoteness, const char *place) {
-    float km = wm_km_of(remoteness);
+char *wm_say_within(float log_distance, const char *place) {
+    float km = wm_km_of(log_distance);
     if (km > NEAR_KM)
         return NULL;
     return km < 0.99F ? g_strdup_printf("within %.0f m of %s", floorf(km * 100) * 10 + 10, place)

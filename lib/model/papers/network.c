@@ -1,10 +1,12 @@
 #include "model/papers/network.h"
 
-#include "answer/popularity.h"
+#include "answer/tail.h"
 #include "train/validation.h"
 
 /* Enough to repay each thread for reading the output layer. */
 enum { QUERIES_AT_ONCE = 1024 };
+
+enum { VALIDATION_QUERIES = 5000 };
 
 const char *wm_network_name(wm_network *network, int index, const char *part) {
     return wm_keep(&network->kept, g_strdup_printf("%d.%s", index + 1, part));
@@ -20,6 +22,8 @@ void wm_network_close(void *self) {
     wm_network *network = self;
     wm_net_free(network->net);
     wm_sampler_clear(&network->sampler);
+    wm_popularity_clear(&network->popularity);
+    wm_popularity_clear(&network->narrowed);
     wm_keeper_clear(&network->kept);
     free(network);
 }
@@ -59,14 +63,28 @@ wm_network *wm_network_new(const wm_training *training, const void *options, wm_
     return network;
 }
 
-void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
-                      GError **error) {
+void *wm_network_open(const wm_model *model, const wm_dataset *data, wm_scope scope G_GNUC_UNUSED,
+                      const wm_backend *backend, GError **error) {
     g_autofree char *prefix = g_strconcat(model->type->name, "/", NULL);
     return build((wm_network){model->type->architecture, model->options, NULL, model->section, data,
                               model->task, model->known_time, model->actors.count,
                               .frequency = model->popularity,
                               .net = wm_net_load(backend, model->section, prefix)},
                  error);
+}
+
+static void answer_the_rest_by_popularity(wm_network *network, const wm_request *request) {
+    if (!memchr(request->unanswered, true, request->count))
+        return;
+    if (!network->popularity.nodes)
+        network->popularity =
+            wm_popularity_new(network->frequency, network->classes, network->classes);
+    if (!wm_popularity_is_narrowed_to(&network->narrowed, request->allowed))
+        wm_popularity_narrow(&network->narrowed, &network->popularity, request->allowed);
+#pragma omp parallel for schedule(dynamic, 16)
+    for (int32_t q = 0; q < request->count; q++)
+        if (request->unanswered[q])
+            wm_popular_tail(&network->narrowed, request, q, NULL, 0, 1);
 }
 
 void wm_network_answer(void *self, const wm_request *request) {
@@ -77,6 +95,7 @@ void wm_network_answer(void *self, const wm_request *request) {
         wm_net_begin(network->net, false);
         network->architecture->answer(network, &part);
     }
+    answer_the_rest_by_popularity(network, request);
 }
 
 typedef struct {
@@ -101,7 +120,7 @@ bool wm_network_train(const wm_training *training, const void *options, wm_secti
         return false;
     const wm_network_options *common = options;
     g_autoptr(wm_validation) validation =
-        wm_validation_new(training->data, training->task, training->known_time);
+        wm_validation_new(training->data, training->task, training->known_time, VALIDATION_QUERIES);
     wm_learner learner = {training->type->name,
                           network->net,
                           common->fit,

@@ -2,6 +2,7 @@
  * forward pass; training, validation, saving, loading and ranking are the same for all. */
 #pragma once
 
+#include "answer/popularity.h"
 #include "model/model.h"
 #include "model/papers/dense.h"
 #include "train/fit.h"
@@ -41,8 +42,9 @@ typedef struct {
     const int32_t *frequency;       /* [classes] in training */
     wm_net *net;
     wm_sampler sampler;
-    int32_t examples;        /* in training, `build` sets this */
-    int32_t queries_at_once; /* `build` may lower this */
+    int32_t examples;                   /* in training, `build` sets this */
+    int32_t queries_at_once;            /* `build` may lower this */
+    wm_popularity popularity, narrowed; /* for queries that it cannot answer; made when needed */
     wm_keeper kept;
 } wm_network;
 
@@ -51,7 +53,7 @@ typedef struct wm_architecture {
     /* Declares the parameters and indexes the data, for training and for ranking alike. */
     bool (*build)(void *self, GError **error);
     void (*loss)(void *self, const int32_t *examples, int32_t count);
-    /* One pass over a few hundred queries, which ends in a function of model/dense.h. */
+    /* One pass over a few hundred queries, which ends in a function of dense.h. */
     wm_answerer *answer;
 } wm_architecture;
 
@@ -73,8 +75,8 @@ wm_network *wm_network_new(const wm_training *training, const void *options, wm_
 
 bool wm_network_train(const wm_training *training, const void *options, wm_section *model,
                       GError **error);
-void *wm_network_open(const wm_model *model, const wm_dataset *data, const wm_backend *backend,
-                      GError **error);
+void *wm_network_open(const wm_model *model, const wm_dataset *data, wm_scope scope,
+                      const wm_backend *backend, GError **error);
 wm_answerer wm_network_answer;
 void wm_network_close(void *self);
 

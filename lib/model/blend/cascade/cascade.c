@@ -1,287 +1,357 @@
-/* Who passes a message on next? Those whom its users' echoes name, those of similar cascades, and
- * those who are active or popular. */
-#include "model/blend/cascade/evidence.h"
+/* Who passes a message on next? Those who came near its members elsewhere, those of similar
+ * cascades, followers, and those who are active or popular. */
+#include "base/sort.h"
+#include "model/blend/cascade/cooccurrence.h"
+#include "model/blend/cascade/features.h"
+#include "model/blend/fastmath.h"
 
-typedef wm_cascade_situation situation;
-typedef wm_cascade_evidence evidence;
+typedef wm_cascade_features features;
 
 enum {
-    LOOKALIKES = 16, /* similar cascades whose users all count */
-    LOOKALIKE_REACH = 128,
-    LATEST_EVENTS = 256, /* of all training cascades, whose users are candidates */
-    OWN_EVENTS = 12,     /* of a candidate, that show its habits */
+    LATEST_EVENTS = 256, /* of the log, whose users are candidates */
+    POPULAR = 256,
+    OWN_EVENTS = 16,  /* of a candidate, that show its habits */
+    MOST_LINKS = 256, /* of a member, that are walked; a hub's are looked up for each candidate */
 };
 
-/* Found anew for each query. */
 typedef struct {
-    float lookalikes, lookalikes_ahead, stir;
-} extra;
+    wm_time_scales scales;
+    wm_sparse followers; /* the links, reversed */
+} cascade_index;
 
-/* When a user joined a training cascade. Its age and the place in it are softened. */
-typedef struct {
-    float age, place, hour;
-} entrance;
+enum { OWN, COOCCURRENCES, MENTIONS, CASCADES };
 
 typedef struct {
-    wm_acoustics acoustics;
-    double steps_a_second; /* shorter times are hardly told apart */
-    const double *times;   /* [events] beside by_time */
-    entrance *entrances;   /* beside events_at.index */
-} shared;
+    int32_t user;
+    float lately;
+    bool of_followers;
+} hub;
 
 typedef struct {
-    wm_worker base;
-    wm_listener listener;
-    double now;
-    float age, hour, place;
-    situation situation;
-} worker;
+    wm_context base;
+    wm_cascade_query query;
+    wm_history own; /* what is in the tally OWN */
+    int32_t hub_count;
+    hub hubs[2 * WM_MEMBERS];
+} context;
 
-/* A time as evidence. */
-static float lapse(const shared *s, double time) {
-    return wm_soften((float)(MAX(time, 0) * s->steps_a_second));
+/* The median of those that are not 0, among up to 100,000 evenly spread events. */
+static double usual_gap(const wm_log *log) {
+    int32_t step = wm_log_size(log) / 100000 + 1, count = 0;
+    g_autofree uint64_t *keys = wm_new(uint64_t, wm_log_size(log) / step + 1);
+    g_autofree int32_t *places = wm_new(int32_t, wm_log_size(log) / step + 1);
+    for (int32_t i = 0; i < wm_log_size(log); i += step) {
+        const wm_event *e = wm_log_event(log, log->by_time.at[i]);
+        if (log->by_time.at[i].index && e->time > e[-1].time) {
+            keys[count] = wm_key_of_real(e->time - e[-1].time);
+            places[count++] = i;
+        }
+    }
+    if (!count)
+        return 1;
+    wm_sort_keys(keys, places, count);
+    const wm_event *median = wm_log_event(log, log->by_time.at[places[count / 2]]);
+    return median->time - median[-1].time;
 }
 
-static void *make_index(const wm_past *past) {
-    const wm_dataset *events = &past->events;
-    shared *s = wm_keep_new(past->kept, shared, 1);
-    s->acoustics = wm_acoustics_of(past);
-    s->steps_a_second = 16 / s->acoustics.pace;
-    if (!past->time_at)
-        return s;
-    int32_t count = events->event_count;
-    s->times = wm_keep(past->kept, wm_pick(events->time, sizeof(double), past->by_time, count));
-    g_autofree entrance *in_order = wm_new(entrance, count);
-    WM_SHARED_FOR (e, count) {
-        int32_t first = events->actor_start[events->actor[e]];
-        in_order[e] =
-            (entrance){lapse(s, events->time[e] - events->time[first]),
-                       wm_soften((float)(e - first)), (float)wm_hour_of_day(events->time[e])};
-    }
-    s->entrances = wm_keep_new(past->kept, entrance, count);
-    WM_SHARED_FOR (i, count)
-        s->entrances[i] = in_order[past->events_at.index[i]];
-    return s;
+static void calibrate(const wm_log *log, wm_section *model) {
+    int32_t first = wm_log_size(log) / 20, last = wm_log_size(log) - 1 - first;
+    double gap = usual_gap(log), span = gap;
+    if (last > first)
+        span += wm_log_event(log, log->by_time.at[last])->time -
+                wm_log_event(log, log->by_time.at[first])->time;
+    wm_put_real(model, "features/gap", gap);
+    wm_put_real(model, "features/span", span);
+}
+
+static void *make_index(const wm_log *log, wm_section *model, wm_keeper *kept) {
+    cascade_index *index = wm_keep_new(kept, cascade_index, 1);
+    index->scales =
+        (wm_time_scales){wm_get_real(model, "features/gap"), wm_get_real(model, "features/span")};
+    if (!(index->scales.gap > 0 && index->scales.span > 0))
+        wm_section_reject(model, "features/gap", "or the span is not positive");
+    index->followers = wm_keep_sparse(kept, wm_sparse_transpose(log->links, log->links.rows));
+    return index;
 }
 
 static void start(void *self) {
-    worker *w = self;
-    w->listener = wm_listener_new(&((const shared *)w->base.shared)->acoustics, w->base.tallies,
-                                  WM_FLOATS(extra));
+    context *c = self;
+    wm_tally *tallies = c->base.tallies;
+    wm_tallies_new(tallies, CASCADES, c->base.log->items.names.count,
+                   (int32_t[]){1, WM_FLOATS(wm_cooccurrences), WM_FLOATS(wm_mentions)});
+    tallies[CASCADES] = wm_tally_new(c->base.log->actors, WM_FLOATS(wm_similar_cascade));
+    c->query = (wm_cascade_query){.scales = ((const cascade_index *)c->base.index)->scales,
+                                  &tallies[OWN],
+                                  &tallies[CASCADES],
+                                  &tallies[COOCCURRENCES],
+                                  &tallies[MENTIONS],
+                                  &c->base.spare};
+}
+
+static float log_time(const context *c, double seconds) {
+    return wm_fast_log2p1((float)MAX(seconds, 0) * (float)(16 / c->query.scales.gap));
 }
 
 /* Candidates */
 
-static void add_lookalikes(worker *w) {
-    const wm_dataset *events = &w->base.past->events;
-    wm_shortlist *best = &w->base.spare;
-    wm_shortlist_fill(best, &w->base.tallies[WM_LOOKALIKES]);
-    wm_shortlist_cut(best, LOOKALIKES);
-    for (size_t i = 0; i < best->count; i++) {
-        const wm_lookalike *other = wm_tally_peek(&w->base.tallies[WM_LOOKALIKES], best->at[i].id);
-        const int32_t *bounds = events->actor_start + best->at[i].id;
-        int32_t met = MIN(bounds[0] + (int32_t)other->place, bounds[1] - 1);
-        float likeness = other->likeness * w->listener.slow, weight = likeness * likeness;
-        w->situation.likeness += weight;
-        wm_range near = wm_events_around(events, met, LOOKALIKE_REACH);
-        int32_t rows[2 * LOOKALIKE_REACH + 1];
-        wm_tally_touch_all(&w->base.tallies[WM_EXTRAS], events->item + near.first,
-                           near.end - near.first, rows);
-        for (int32_t e = near.first; e < near.end; e++) {
-            extra *x = wm_tally_row(&w->base.tallies[WM_EXTRAS], rows[e - near.first]);
-            x->lookalikes += weight;
-            x->lookalikes_ahead += e > met ? weight * 8 / (float)(e - met + 7) : 0;
-        }
+/* A frozen view holds a training example's own answer, which must come out of every count. */
+static void note_own_users(context *c) {
+    wm_history own = wm_view_history(c->base.view, c->base.question->actor);
+    if (own.at != c->own.at || own.count < c->own.count) {
+        wm_tally_reset(c->query.own);
+        c->own = (wm_history){own.at, 0};
     }
+    for (; c->own.count < own.count; c->own.count++)
+        wm_tally_add(c->query.own, own.at[c->own.count].item, 1);
 }
 
-static void add_lately_active(worker *w) {
-    const shared *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    int32_t end = wm_place_in_time(s->times, past->events.event_count, w->now);
-    int32_t first = MAX(0, end - LATEST_EVENTS);
-    float stir = 0, bustle = 0;
-    for (int32_t i = end - 1; i >= first; i--) {
-        int32_t event = past->by_time[i];
-        if (past->events.actor[event] == w->listener.self)
+static float add_active_users(context *c) {
+    const wm_log *log = c->base.log;
+    const wm_question *question = c->base.question;
+    int32_t end =
+        question->replays ? c->base.view->observed : wm_log_count_before(log, question->now);
+    float total = 0;
+    for (int32_t i = MAX(end - LATEST_EVENTS, 0); i < end; i++) {
+        if (log->by_time.at[i].actor == question->actor)
             continue;
-        stir = 1 / (1 + (float)((w->now - s->times[i]) / s->acoustics.pace));
-        bustle += stir;
-        ((extra *)wm_tally_touch(&w->base.tallies[WM_EXTRAS], past->events.item[event]))->stir +=
-            stir;
+        const wm_event *e = wm_log_event(log, log->by_time.at[i]);
+        float weight = 1 / (1 + (float)((question->now - e->time) / c->query.scales.gap));
+        ((wm_mentions *)wm_tally_touch(c->query.mentions, e->item))->active_now += weight;
+        total += weight;
     }
-    w->situation.bustle = bustle;
+    return total;
 }
 
-static void size_up(worker *w, const wm_query *query) {
-    const shared *s = w->base.shared;
-    const wm_dataset *data = w->base.past->data;
-    int32_t first = data->actor_start[query->actor], last = query->event - 1;
-    memset(&w->situation, 0, sizeof w->situation);
-    w->situation.length = (float)(query->event - first);
-    w->situation.last_cascades = wm_other_cascades(&w->listener, data->item[last]);
-    w->place = wm_soften(w->situation.length);
-    if (!w->base.past->time_at)
-        return;
-    const double *time = data->time;
-    w->now = isnan(query->time) ? time[last] : query->time;
-    w->hour = (float)wm_hour_of_day(w->now);
-    w->situation.timed = !isnan(query->time);
-    w->situation.wait = lapse(s, w->now - time[last]);
-    w->situation.age = w->age = lapse(s, w->now - time[first]);
-    w->situation.last_gap = lapse(s, time[last] - time[MAX(first, last - 1)]);
-    w->situation.recent_gap = lapse(s, time[last] - time[MAX(first, last - 5)]);
+static wm_sparse links_of(const context *c, bool followers) {
+    return followers ? ((const cascade_index *)c->base.index)->followers : c->base.log->links;
 }
 
-/* -infinity for a user who is already in the cascade. */
-static float first_guess(const worker *w, float place, float other_cascades) {
-    float popularity = other_cascades / (float)(w->base.past->events.event_count + 1);
-    return place > 0 && place <= w->situation.length ? -INFINITY : popularity + 1e-9F;
+static void add_link(wm_mentions *m, hub member) {
+    *(member.of_followers ? &m->follows : &m->followed) += 1;
+    *(member.of_followers ? &m->follows_lately : &m->followed_lately) += member.lately;
 }
 
-static void offer_all(const worker *w, wm_shortlist *list) {
-    const wm_tally *heard = &w->base.tallies[WM_HEARD], *extras = &w->base.tallies[WM_EXTRAS];
-    wm_reserve(list, (size_t)heard->count + extras->count);
-    wm_scored *at = list->at;
-    int32_t count = heard->count;
-    for (int32_t i = 0; i < heard->count; i++) {
-        const wm_heard *h = wm_tally_row(heard, i);
-        at[i] = (wm_scored){heard->id[i], wm_guess_of(&w->listener, h) +
-                                              first_guess(w, h->place, h->other_cascades)};
+static void add_links(context *c, hub member) {
+    wm_sparse links = links_of(c, member.of_followers);
+    if (wm_sparse_length(links, member.user) > MOST_LINKS)
+        c->hubs[c->hub_count++] = member;
+    else
+        for (int32_t i = links.start[member.user]; i < links.start[member.user + 1]; i++)
+            add_link(wm_tally_touch(c->query.mentions, links.index[i]), member);
+}
+
+static void add_linked_users(context *c) {
+    const wm_event *latest = wm_latest_event(c->base.question);
+    float lately = 1;
+    for (int32_t back = 0; back < MIN(c->base.question->events.count, WM_MEMBERS); back++) {
+        add_links(c, (hub){latest[-back].item, lately, true});
+        add_links(c, (hub){latest[-back].item, lately, false});
+        lately *= WM_FAST_DECAY;
     }
-    float by_lookalike = 0.01F / (w->situation.likeness + 0.01F);
-    for (int32_t i = 0; i < extras->count; i++) {
-        const extra *x = wm_tally_row(extras, i);
-        int32_t user = extras->id[i], row = wm_tally_find(heard, user);
-        const wm_member *m = wm_tally_peek(&w->base.tallies[WM_MEMBERS], user);
-        at[count] =
-            (wm_scored){user, first_guess(w, m->place, wm_other_cascades(&w->listener, user))};
-        at[row < 0 ? count : row].score += 0.01F * x->stir + x->lookalikes * by_lookalike;
-        count += row < 0;
+}
+
+/* One that is among them only through this very cascade stays out, as that would leak the label. */
+static void add_popular_users(context *c) {
+    const wm_popularity *popularity = &c->base.view->popularity;
+    int32_t users[POPULAR], count = 0, user = -1;
+    while (count < POPULAR && (user = wm_popularity_next(popularity, user)) >= 0)
+        users[count++] = user;
+    float least = count == POPULAR ? (float)wm_popularity_count(popularity, user) : 0;
+    for (int32_t i = 0; i < count; i++)
+        if (wm_other_cascades(&c->query, users[i]) > least)
+            wm_tally_touch(c->query.mentions, users[i]);
+}
+
+static void describe_query(const context *c, features *x) {
+    const wm_question *question = c->base.question;
+    const wm_event *first = question->events.at, *last = wm_latest_event(question);
+    x->length = (float)question->events.count;
+    x->age = log_time(c, question->now - first->time);
+    x->wait = log_time(c, question->now - last->time);
+    x->last_gap = log_time(c, last->time - last[-MIN(last - first, 1)].time);
+    x->recent_gap = log_time(c, last->time - last[-MIN(last - first, 5)].time);
+    x->known_time = question->known_time;
+    x->latest_cascades = wm_other_cascades(&c->query, last->item);
+}
+
+static float prior_of(const context *c, int32_t user, const features *x) {
+    const wm_cooccurrence *near =
+        &((const wm_cooccurrences *)wm_tally_peek(c->query.cooccurrences, user))->recent;
+    const wm_mentions *m = wm_tally_peek(c->query.mentions, user);
+    return 0.3F * near->next + 0.12F * (near->soon + 0.3F * near->before + 2 * near->timely) +
+           0.02F * near->together + 0.01F * m->active_now +
+           0.03F * m->in_similar / (x->similarity_total + 0.01F) +
+           0.005F * (m->follows_lately + m->followed_lately) + 0.001F * (m->follows + m->followed) +
+           wm_other_cascades(&c->query, user) / (float)(c->base.view->observed + 1) + 1e-9F;
+}
+
+static void offer_all(const context *c, wm_shortlist *list, const features *x) {
+    const wm_tally *near = c->query.cooccurrences, *mentioned = c->query.mentions;
+    wm_reserve(list, (size_t)near->count + mentioned->count);
+    size_t count = 0;
+    for (int32_t i = 0; i < near->count; i++)
+        list->at[count++].id = near->id[i];
+    for (int32_t i = 0; i < mentioned->count; i++) {
+        list->at[count].id = mentioned->id[i];
+        count += wm_tally_find(near, mentioned->id[i]) < 0;
     }
-    size_t kept = 0;
-    for (int32_t i = 0; i < count; i++) {
-        at[kept] = at[i];
-        kept += at[i].score > 0;
+    for (size_t i = 0; i < count; i++)
+        wm_popularity_prefetch(&c->base.view->popularity, list->at[i].id);
+    for (size_t i = 0; i < count; i++)
+        list->at[i].score = prior_of(c, list->at[i].id, x);
+    list->count = count;
+}
+
+static void propose(void *self, wm_shortlist *list, void *out) {
+    context *c = self;
+    features *x = out;
+    c->query.view = c->base.view;
+    c->query.question = c->base.question;
+    c->hub_count = 0;
+    for (int i = COOCCURRENCES; i <= CASCADES; i++)
+        wm_tally_reset(&c->base.tallies[i]);
+    note_own_users(c);
+    describe_query(c, x);
+    wm_find_similar_cascades(&c->query);
+    wm_count_cooccurrences(&c->query);
+    x->similarity_total = wm_read_similar_cascades(&c->query);
+    if (c->base.log->has_links)
+        add_linked_users(c);
+    if (c->base.log->timed)
+        x->crowd_activity = add_active_users(c);
+    add_popular_users(c);
+    offer_all(c, list, x);
+}
+
+/* Features */
+
+static void prefetch(const void *self, int32_t user) {
+    const context *c = self;
+    wm_occurrences all = wm_view_occurrences(c->base.view, user);
+    int32_t read = MIN(all.count, OWN_EVENTS);
+    wm_prefetch(all.at + all.count - read, read * sizeof *all.at);
+}
+
+/* The candidate's latest events before the query's moment. */
+static void describe_activity(const context *c, wm_occurrences before, features *x) {
+    const wm_question *question = c->base.question;
+    float never = log_time(c, 4 * c->query.scales.span), per_gap = (float)(1 / c->query.scales.gap);
+    float *const since[] = {&x->since_last, &x->since_third, &x->since_eighth};
+    for (int i = 0; i < 3; i++) {
+        int32_t place = before.count - (int[]){1, 3, 8}[i];
+        *since[i] =
+            place < 0 ? never : MIN(never, log_time(c, question->now - before.at[place].time));
     }
-    list->count = kept;
-}
-
-static void propose(void *self, const wm_query *query, wm_shortlist *list) {
-    worker *w = self;
-    const wm_past *past = w->base.past;
-    const wm_tally *all = &w->base.tallies[WM_HEARD];
-    wm_tally *extras = &w->base.tallies[WM_EXTRAS];
-    if (query->event == w->base.past->data->actor_start[query->actor])
-        return;
-    wm_listen_until(&w->listener, query);
-    if (!all->count)
-        return;
-    size_up(w, query);
-    wm_tally_reset(extras);
-    add_lookalikes(w);
-    if (w->base.past->time_at)
-        add_lately_active(w);
-    for (size_t i = 0; i < past->popular.count; i++)
-        if (wm_past_is_popular(past, wm_other_cascades(&w->listener, past->popular.at[i].id)))
-            wm_tally_touch(extras, past->popular.at[i].id);
-    offer_all(w, list);
-}
-
-/* Evidence */
-
-/* A query most often comes after all of the user's training events. */
-static void expect(const void *self, int32_t user) {
-    const worker *w = self;
-    const shared *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    wm_range all = {past->events_at.start[user], past->events_at.start[user + 1]};
-    wm_range read = wm_range_around(all, all.end, OWN_EVENTS);
-    wm_prefetch(wm_tally_peek(&w->base.tallies[WM_HEARD], user), sizeof(wm_heard));
-    __builtin_prefetch(past->links.start + user);
-    __builtin_prefetch(s->acoustics.followers.start + user);
-    if (!past->time_at)
-        return;
-    wm_prefetch(past->time_at + read.first, (read.end - read.first) * sizeof(double));
-    wm_prefetch(s->entrances + read.first, (read.end - read.first) * sizeof(entrance));
-}
-
-static void describe_activity(const worker *w, int32_t user, evidence *x) {
-    const shared *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    int32_t first = past->events_at.start[user], count = wm_sparse_length(past->events_at, user);
-    const double *time = past->time_at + first;
-    int32_t so_far = wm_place_in_time(time, count, w->now), seen = MIN(so_far, OWN_EVENTS);
-    double began = past->data->time[past->data->actor_start[w->listener.actor]];
-    float never = lapse(s, 4 * s->acoustics.span);
-    x->standing.so_far = (float)so_far;
-    x->activity.since_last = so_far > 0 ? MIN(never, lapse(s, w->now - time[so_far - 1])) : never;
-    x->activity.since_third = so_far > 2 ? MIN(never, lapse(s, w->now - time[so_far - 3])) : never;
-    x->activity.since_eighth = so_far > 7 ? MIN(never, lapse(s, w->now - time[so_far - 8])) : never;
-    x->activity.in_turn =
-        so_far > 0 ? 1 / (1 + (float)((w->now - time[so_far - 1]) / s->acoustics.pace) / 30) : 0;
-    float share = 1 / ((float)seen + 1), hour = 0, age = 0, ages = 0, places = 0, since = 0;
-    const entrance *own = s->entrances + first;
-    for (int32_t i = so_far - seen; i < so_far; i++) {
-        float apart = fabsf(own[i].hour - w->hour), off = own[i].age - w->age;
-        apart = MIN(apart, 24 - apart);
+    x->cascades_so_far = (float)before.count;
+    int32_t count = MIN(before.count, OWN_EVENTS);
+    float hour = 0, age = 0, ages = 0, share = 1 / (float)(count + 1);
+    for (const wm_occurrence *o = before.at + before.count - count; o < before.at + before.count;
+         o++) {
+        double days = (question->now - o->time) * (1.0 / 86400);
+        float apart = 24 * (float)(days - (double)(int64_t)(days + 0.5));
+        float then = log_time(c, o->time - c->base.log->by_actor[o->id.actor].at->time);
         hour += 1 / (1 + apart * apart / 4);
-        age += 1 / (1 + off * off);
-        ages += own[i].age;
-        places += own[i].place;
-        since += time[i] >= began;
+        age += 1 / (1 + (then - x->age) * (then - x->age));
+        ages += then - x->age;
+        x->since_start += o->time >= question->events.at->time;
+        x->active_lately += 1 / (1 + (float)days * per_gap * (86400.0F / 30));
     }
-    x->activity.since_start = since;
-    x->habits.at_this_hour = (hour + 0.25F) * share;
-    x->habits.at_this_age = (age + 0.25F) * share;
-    x->habits.usual_age = wm_expf(((ages + w->age) * share - w->age) * (float)(G_LN2 / 2));
-    x->habits.usual_place = wm_expf(((places + w->place) * share - w->place) * (float)(G_LN2 / 2));
+    x->at_this_hour = (hour + 0.25F) * share;
+    x->at_this_age = (age + 0.25F) * share;
+    x->usual_age = wm_expf(ages * share * (float)(G_LN2 / 2));
 }
 
-static wm_echo faded(const wm_echo_sums *sums, float factor) {
-    wm_echo_sums result;
-    for (int k = 0; k < WM_ECHO_WIDTH; k++)
-        result.at[k] = sums->at[k] * factor;
-    return result.named;
+static void describe_own_cascades(const context *c, int32_t user, features *x) {
+    const wm_question *question = c->base.question;
+    wm_occurrences all = wm_view_occurrences(c->base.view, user);
+    int32_t now =
+        c->base.log->timed ? wm_count_before(all.at, all.count, question->now) : all.count;
+    if (c->base.log->timed)
+        describe_activity(c, (wm_occurrences){all.at, now}, x);
+    /* One more, in case this cascade is among them: how many are read must not tell. */
+    wm_range some = wm_range_around(all.count, now, OWN_EVENTS + 1);
+    float place = wm_fast_log2p1(x->length), places = 0, count = 0;
+    for (int32_t i = some.end - 1; i >= some.first && count < OWN_EVENTS; i--) {
+        wm_event_id id = all.at[i].id;
+        if (id.actor == question->actor)
+            continue;
+        const wm_similar_cascade *other = wm_tally_peek(c->query.cascades, id.actor);
+        count++;
+        places += wm_fast_log2p1((float)id.index) - place;
+        x->own_similarity += other->similarity;
+        x->own_best_similarity = MAX(x->own_best_similarity, other->similarity);
+        x->own_last_similarity += i == now - 1 ? other->similarity : 0;
+        x->own_recent_similarity += other->recent_similarity;
+        x->own_shared += other->similarity > 0;
+        x->own_after += (float)id.index > other->place ? other->similarity : 0;
+        x->own_with_first += other->has_first;
+    }
+    x->own_similarity /= count + 1;
+    x->own_recent_similarity /= count + 1;
+    x->own_shared /= count + 1;
+    x->usual_place = wm_expf(places / (count + 1) * (float)(G_LN2 / 2));
+}
+
+static void describe_cooccurrences(const wm_cooccurrences *near, features *x) {
+    x->last_next = near->last.next;
+    x->last_soon = near->last.soon;
+    x->last_before = near->last.before;
+    x->last_together = near->last.together;
+    x->last_prompt = near->last.prompt;
+    x->last_similar = near->last.similar;
+    x->last_timely = near->last.timely;
+    x->last_fresh = near->last.fresh;
+    x->recent_next = near->recent.next;
+    x->recent_soon = near->recent.soon;
+    x->recent_before = near->recent.before;
+    x->recent_together = near->recent.together;
+    x->recent_prompt = near->recent.prompt;
+    x->recent_similar = near->recent.similar;
+    x->recent_timely = near->recent.timely;
+    x->recent_fresh = near->recent.fresh;
+}
+
+static void describe_links(const context *c, int32_t user, wm_mentions m, features *x) {
+    for (const hub *member = c->hubs; member < c->hubs + c->hub_count; member++) {
+        wm_sparse own = links_of(c, !member->of_followers);
+        if (wm_list_has(wm_sparse_row(own, user), wm_sparse_length(own, user), member->user))
+            add_link(&m, *member);
+    }
+    x->follows = m.follows;
+    x->follows_lately = m.follows_lately;
+    x->followed = m.followed;
+    x->followed_lately = m.followed_lately;
+    x->followee_count = (float)wm_sparse_length(links_of(c, false), user);
+    x->follower_count = (float)wm_sparse_length(links_of(c, true), user);
 }
 
 static void describe(void *self, int32_t user, void *out) {
-    const worker *w = self;
-    const wm_heard *h = wm_tally_peek(&w->base.tallies[WM_HEARD], user);
-    const extra *found = wm_tally_peek(&w->base.tallies[WM_EXTRAS], user);
-    evidence *x = out;
-    float sources = (1 - w->listener.slow) / (1 - WM_SLOW_FADING),
-          likeness = w->situation.likeness + 0.01F;
-    x->situation = w->situation;
-    x->after_latest.last = *(const wm_echo *)wm_tally_peek(&w->base.tallies[WM_LATEST_ECHO], user);
-    x->after_latest.fast = faded(&h->fast, w->listener.fast);
-    x->with_cascade.slow = faded(&h->slow, w->listener.slow / sqrtf(sources));
-    x->with_cascade.sources = h->sources * w->listener.slow;
-    x->with_cascade.source_share = h->sources * w->listener.slow / sources;
-    x->with_cascade.with_first = h->with_first;
-    x->lookalikes.all = found->lookalikes / likeness;
-    x->lookalikes.ahead = found->lookalikes_ahead / likeness;
-    x->links.follows = h->follows;
-    x->links.follows_lately = h->follows_lately * w->listener.fast;
-    x->links.followed = h->followed;
-    x->links.followed_lately = h->followed_lately * w->listener.fast;
-    x->activity.stir = found->stir;
-    x->standing.cascades = wm_other_cascades(&w->listener, user);
-    x->standing.follows = (float)wm_sparse_length(w->base.past->links, user);
-    x->standing.followers = (float)wm_sparse_length(w->listener.acoustics->followers, user);
-    if (w->base.past->time_at)
-        describe_activity(w, user, x);
+    const context *c = self;
+    const wm_mentions *m = wm_tally_peek(c->query.mentions, user);
+    features *x = out;
+    float share = 1 / (x->similarity_total + 0.01F);
+    describe_cooccurrences(wm_tally_peek(c->query.cooccurrences, user), x);
+    x->in_similar = m->in_similar * share;
+    x->ahead_in_similar = m->ahead_in_similar * share;
+    x->in_timely_similar = m->in_timely_similar * share;
+    x->similar_count = m->similar_count;
+    x->active_now = m->active_now;
+    x->cascades = wm_other_cascades(&c->query, user);
+    describe_own_cascades(c, user, x);
+    if (c->base.log->has_links)
+        describe_links(c, user, *m, x);
 }
 
 const wm_blend_task WM_BLEND_CASCADE = {
-    .list_length = 384,
-    .width = WM_FLOATS(evidence),
-    .situation_width = WM_FLOATS(situation),
+    .features = WM_FEATURES(WM_CASCADE_FEATURES),
+    .width = WM_FLOATS(features),
     .reasons = WM_CASCADE_REASONS,
+    .list_length = 384,
+    .calibrate = calibrate,
     .index = make_index,
-    .worker_size = sizeof(worker),
+    .context_size = sizeof(context),
     .start = start,
     .propose = propose,
-    .expect = expect,
+    .prefetch = prefetch,
     .describe = describe,
 };

@@ -1,60 +1,50 @@
-/* Each part of the evidence in plain words. */
-#include "model/blend/cascade/evidence.h"
+/* Each group of features in plain words. */
+#include "model/blend/cascade/features.h"
 
 #include "model/blend/words.h"
 
-typedef wm_cascade_evidence evidence;
+typedef wm_cascade_features features;
 
 static char *say_after_latest(const void *e) {
-    const evidence *x = e;
-    if (x->after_latest.last.soon > 0)
+    const features *x = e;
+    if (x->last_soon > 0)
         return g_strdup("has come soon after the latest user in other cascades");
-    return wm_say_if(x->after_latest.fast.together > 1e-4F,
-                     "has shared cascades with the latest few users");
+    return wm_say_if(x->recent_together > 0,
+                     "has shared cascades with one of the latest few users");
 }
 
-static char *say_with_cascade(const void *e) {
-    float share = ((const evidence *)e)->with_cascade.source_share;
-    return share < 0.01F
-               ? NULL
-               : g_strdup_printf("has shared cascades with about %.0f%% of the recent users",
-                                 100 * share);
-}
-
-static char *say_lookalikes(const void *e) {
-    return wm_say_if(((const evidence *)e)->lookalikes.all > 0,
-                     "took part in cascades much like this one");
+static char *say_similar(const void *e) {
+    const features *x = e;
+    return wm_say_if(x->in_similar > 0 || x->own_shared > 0,
+                     "took part in cascades that share users with this one");
 }
 
 static char *say_links(const void *e) {
-    const evidence *x = e;
-    return x->links.follows > 0
-               ? wm_say_some("follows ", x->links.follows, "user", " in this cascade")
-               : wm_say_some("is followed by ", x->links.followed, "user", " in this cascade");
+    const features *x = e;
+    return x->follows > 0 ? wm_say_some("follows ", x->follows, "user", " in this cascade")
+                          : wm_say_some("is followed by ", x->followed, "user", " in this cascade");
 }
 
 static char *say_activity(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->activity.since_start > 0 || x->activity.in_turn > 0.2F,
+    const features *x = e;
+    return wm_say_if(x->since_start > 0 || x->active_lately > 0.2F,
                      "has lately been active in other cascades");
 }
 
 static char *say_habits(const void *e) {
-    const evidence *x = e;
-    return wm_say_if(x->habits.at_this_hour > 0.35F || x->habits.at_this_age > 0.35F,
+    const features *x = e;
+    return wm_say_if(x->at_this_hour > 0.35F || x->at_this_age > 0.35F,
                      "tends to join at this hour or stage of a cascade");
 }
 
-static char *say_standing(const void *e) {
-    return wm_say_some("took part in ", ((const evidence *)e)->standing.cascades, "other cascade",
-                       "");
+static char *say_popularity(const void *e) {
+    return wm_say_some("took part in ", ((const features *)e)->cascades, "other cascade", "");
 }
 
-const wm_reason WM_CASCADE_REASONS[] = {WM_REASON(evidence, after_latest, say_after_latest),
-                                        WM_REASON(evidence, with_cascade, say_with_cascade),
-                                        WM_REASON(evidence, lookalikes, say_lookalikes),
-                                        WM_REASON(evidence, links, say_links),
-                                        WM_REASON(evidence, activity, say_activity),
-                                        WM_REASON(evidence, habits, say_habits),
-                                        WM_REASON(evidence, standing, say_standing),
+const wm_reason WM_CASCADE_REASONS[] = {{"after_latest", say_after_latest},
+                                        {"similar", say_similar},
+                                        {"links", say_links},
+                                        {"activity", say_activity},
+                                        {"habits", say_habits},
+                                        {"popularity", say_popularity},
                                         {0}};

@@ -1,12 +1,11 @@
-/* Whose trip is this? Naive Bayes proposes users, and each one's training events are then held
- * against the trip: by venue, place, hour and date. */
-#include "answer/top_rows.h"
+/* Whose trip is this? Naive Bayes proposes users, and each one's events are then held against the
+ * trip: by venue, place, hour and date. */
 #include "base/sort.h"
-#include "model/blend/link/evidence.h"
+#include "base/top_rows.h"
+#include "model/blend/link/features.h"
 #include "model/blend/link/profiles.h"
 
-typedef wm_link_situation situation;
-typedef wm_link_evidence evidence;
+typedef wm_link_features features;
 
 enum {
     MOST_STOPS = 12,
@@ -16,71 +15,74 @@ enum {
 
 typedef struct {
     int32_t venue, previous; /* -1 for none */
-    int32_t category;
-    wm_clock clock;
-    wm_spot spot;
+    int32_t category, part_of_week;
+    wm_week_time time;
+    wm_xyz place;
 } stop;
 
 typedef struct {
-    wm_worker base;
+    wm_context base;
     int32_t stop_count, offset;
     stop stops[MOST_STOPS];
     double began, ended;
-    situation situation;
-} worker;
+} context;
 
-static void *make_index(const wm_past *past) {
-    return wm_profiles_new(past);
+typedef struct {
+    int32_t user;
+    wm_history events;
+    int32_t now;   /* where the trip falls among them */
+    int32_t first; /* their place in the profiles' arrays */
+} candidate;
+
+static void *make_index(const wm_log *log, wm_section *model G_GNUC_UNUSED, wm_keeper *kept) {
+    return wm_profiles_new(log, kept);
 }
 
-static void release(void *s) {
-    wm_bayes_free(((wm_profiles *)s)->bayes);
+static void release(void *all) {
+    wm_bayes_free(((wm_profiles *)all)->bayes);
 }
 
 static void start(void *self) {
-    wm_worker *w = self;
-    w->tallies[0] = wm_tally_new(w->past->events.actors.count, 1);
+    wm_context *c = self;
+    c->tallies[0] = wm_tally_new(c->log->actors, 1);
 }
 
-static float lapse(double seconds) {
-    return wm_soften((float)MAX(seconds, 0) / 3600);
+static float log_hours(double seconds) {
+    return wm_fast_log2p1((float)MAX(seconds, 0) / 3600);
 }
 
-static void read_trip(worker *w, int32_t trip) {
-    const wm_past *past = w->base.past;
-    const wm_dataset *data = past->data;
-    const wm_profiles *s = w->base.shared;
-    const int32_t *events = wm_sparse_row(data->sequences, trip);
-    int32_t length = wm_sparse_length(data->sequences, trip);
-    w->stop_count = MIN(length, MOST_STOPS);
-    situation *x = &w->situation;
-    *x = (situation){(float)length, .least_crowd = INFINITY};
-    for (int32_t i = 0; i < w->stop_count; i++) {
-        int32_t at = (int32_t)((int64_t)i * length / w->stop_count), venue = data->item[events[at]];
-        w->stops[i] = (stop){venue, at ? data->item[events[at - 1]] : -1,
-                             wm_category_of(&data->items, venue), .spot = past->spots[venue]};
-        if (wm_past_timed(past))
-            w->stops[i].clock = wm_clock_at(wm_local_time(data, events[at]));
-        x->venues += w->stops[i].previous != venue;
-        x->extent = MAX(x->extent, wm_remoteness(wm_km(w->stops[0].spot, w->stops[i].spot)));
-        x->unknown_share += (s->visitors[venue] == 0) / (float)w->stop_count;
-        x->crowd += wm_soften(s->visitors[venue]) / (float)w->stop_count;
-        x->least_crowd = MIN(x->least_crowd, s->visitors[venue]);
+static void read_trip(context *c, wm_history trip, features *x) {
+    const wm_profiles *all = c->base.index;
+    c->stop_count = MIN(trip.count, MOST_STOPS);
+    c->began = trip.at[0].time;
+    c->ended = trip.at[trip.count - 1].time;
+    c->offset = trip.at[0].offset;
+    x->stops = (float)trip.count;
+    x->duration = log_hours(c->ended - c->began);
+    x->least_visitors = INFINITY;
+    for (int32_t i = 0; i < c->stop_count; i++) {
+        const wm_event *e = trip.at + (int64_t)i * trip.count / c->stop_count;
+        stop at = c->stops[i] = (stop){e->item,
+                                       e > trip.at ? e[-1].item : -1,
+                                       wm_category_of(&c->base.log->items, e->item),
+                                       wm_part_of_week(e),
+                                       wm_week_time_of(e),
+                                       all->places[e->item]};
+        float visitors = all->visits.visitors[at.venue];
+        x->distinct_stops += at.previous != at.venue;
+        x->extent = MAX(x->extent, wm_log_distance(wm_km(c->stops[0].place, at.place)));
+        x->unknown_share += (visitors == 0) / (float)c->stop_count;
+        x->mean_visitors += wm_fast_log2p1(visitors) / (float)c->stop_count;
+        x->least_visitors = MIN(x->least_visitors, visitors);
     }
-    if (!wm_past_timed(past))
-        return;
-    w->began = data->time[events[0]];
-    w->ended = data->time[events[length - 1]];
-    w->offset = data->offset[events[0]];
-    x->hours = lapse(w->ended - w->began);
 }
 
-static void propose(void *self, const wm_query *query, wm_shortlist *list) {
-    worker *w = self;
-    const wm_profiles *s = w->base.shared;
-    read_trip(w, query->sequence);
-    wm_tally_reset(w->base.tallies);
-    wm_bayes_weigh(s->bayes, w->base.past->data, query->sequence, w->base.tallies, list);
+static void propose(void *self, wm_shortlist *list, void *x) {
+    context *c = self;
+    const wm_profiles *all = c->base.index;
+    read_trip(c, c->base.question->events, x);
+    wm_tally_reset(c->base.tallies);
+    wm_bayes_weigh(all->bayes, c->base.view, c->base.question->events, c->base.tallies, list);
 }
 
 /* The place in a row of sorted entries that holds the index, or -1. */
@@ -89,104 +91,91 @@ static int32_t entry_of(wm_sparse matrix, int32_t row, int32_t index) {
     return place < 0 ? -1 : matrix.start[row] + place;
 }
 
-/* `now` is where the trip falls among the user's events. */
-static void describe_visits(const worker *w, const stop *at, int32_t entry, int32_t now,
-                            evidence *x) {
-    const wm_profiles *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    const wm_dataset *events = &past->events;
-    wm_range all = {s->first_of[entry], s->first_of[entry + 1]};
-    int32_t middle = all.first + wm_list_below(s->by_venue + all.first, all.end - all.first, now);
-    wm_range read = wm_range_around(all, middle, VISITS_READ);
+static void describe_visits(const context *c, const stop *at, int32_t entry, candidate who,
+                            features *x) {
+    const wm_profiles *all = c->base.index;
+    const int32_t *visits = all->by_venue + all->first_of[entry];
+    int32_t count = all->first_of[entry + 1] - all->first_of[entry];
+    wm_range read = wm_range_around(count, wm_list_below(visits, count, who.now), VISITS_READ);
     float hour = 0, minute = 0, kind = 0, weekday = 0, near = 0, season = 0, days = 1e4F, moves = 0;
     for (int32_t i = read.first; i < read.end; i++) {
-        int32_t e = s->by_venue[i];
-        float away = fabsf((float)(e - now) + 0.5F);
-        bool opens = e == 0 || events->sequence[e - 1] != events->sequence[e];
-        near += wm_fade(away / 8);
-        season += wm_fade(away / 40);
-        moves += (opens ? -1 : events->item[e - 1]) == at->previous;
-        if (!wm_past_timed(past))
+        const wm_event *e = who.events.at + visits[i];
+        float away = fabsf((float)(visits[i] - who.now) + 0.5F);
+        bool opens = !visits[i] || e[-1].trip != e->trip;
+        near += wm_fast_decay(away / 8);
+        season += wm_fast_decay(away / 40);
+        moves += (opens ? -1 : e[-1].item) == at->previous;
+        if (!c->base.log->timed)
             continue;
-        float apart = wm_hours_apart(past->clocks[e], at->clock);
-        hour += wm_bell(apart, 1.5F);
-        minute += wm_bell(apart, 0.4F);
-        kind += wm_bell(apart, 4) * wm_days_alike(past->clocks[e], at->clock);
-        weekday += wm_bell(apart, 4) * (past->clocks[e].day == at->clock.day);
-        days = MIN(days, (float)fabs(events->time[e] - w->began) / 86400);
+        wm_week_time then = wm_week_time_of(e);
+        float apart = wm_hours_apart(then, at->time);
+        hour += wm_fast_gaussian(apart, 1.5F);
+        minute += wm_fast_gaussian(apart, 0.4F);
+        kind += wm_fast_gaussian(apart, 4) * wm_days_alike(then, at->time);
+        weekday += wm_fast_gaussian(apart, 4) * (then.day == at->time.day);
+        days = MIN(days, (float)fabs(e->time - c->began) / 86400);
     }
-    float share = 1 / (float)w->stop_count;
-    x->hours_there.same_hour += wm_soften(2 * hour) * share;
-    x->hours_there.same_minute += wm_soften(2 * minute) * share;
-    x->hours_there.same_kind_of_day += wm_soften(2 * kind) * share;
-    x->hours_there.same_weekday += wm_soften(2 * weekday) * share;
-    x->lately_there.near_in_events += wm_soften(4 * near) * share;
-    x->lately_there.in_season += wm_soften(4 * season) * share;
-    x->lately_there.nearest_days += share / (1 + days / 7);
-    *(at->previous < 0 ? &x->route.same_opening : &x->route.same_moves) += wm_soften(moves);
+    float share = 1 / (float)c->stop_count;
+    x->same_hour += wm_fast_log2p1(2 * hour) * share;
+    x->same_minute += wm_fast_log2p1(2 * minute) * share;
+    x->same_day_type += wm_fast_log2p1(2 * kind) * share;
+    x->same_weekday += wm_fast_log2p1(2 * weekday) * share;
+    x->near_visits += wm_fast_log2p1(4 * near) * share;
+    x->season_visits += wm_fast_log2p1(4 * season) * share;
+    x->nearest_visit += share / (1 + days / 7);
+    *(at->previous < 0 ? &x->same_opening : &x->same_moves) += wm_fast_log2p1(moves);
 }
 
-static void describe_venues(const worker *w, int32_t user, int32_t now, evidence *x) {
-    const wm_profiles *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    float own = (float)(past->events.actor_start[user + 1] - past->events.actor_start[user]);
-    float share = 1 / (float)w->stop_count, all = (float)past->events.event_count;
-    x->venues.least_visits = INFINITY;
-    for (const stop *at = w->stops; at < w->stops + w->stop_count; at++) {
-        int32_t entry = entry_of(past->visits, user, at->venue);
-        float visits = entry < 0 ? 0 : past->visits.weight[entry];
-        float of_venue = visits / (s->at_venue[at->venue] + 1);
-        x->venues.least_visits = MIN(x->venues.least_visits, visits);
+static void describe_venues(const context *c, candidate who, features *x) {
+    const wm_visits *all = &((const wm_profiles *)c->base.index)->visits;
+    float share = 1 / (float)c->stop_count, events = (float)wm_log_size(c->base.log);
+    x->least_visits = INFINITY;
+    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++) {
+        int32_t entry = entry_of(all->of_user, who.user, at->venue);
+        float visits = entry < 0 ? 0 : all->of_user.weight[entry];
+        float of_venue = visits / (all->events[at->venue] + 1);
+        x->least_visits = MIN(x->least_visits, visits);
         if (entry < 0) {
-            x->venues.missed_crowd += share / (1 + s->visitors[at->venue]);
+            x->missed_rarity += share / (1 + all->visitors[at->venue]);
             continue;
         }
-        x->venues.mean.known += share;
-        x->venues.mean.visits += wm_soften(visits) * share;
-        x->venues.mean.of_venue += of_venue * share;
-        x->venues.mean.of_user += visits / (own + 10) * share;
-        x->venues.mean.likelihood += wm_soften(of_venue * all / 30);
-        x->venues.best_of_venue = MAX(x->venues.best_of_venue, of_venue);
-        describe_visits(w, at, entry, now, x);
+        x->known_share += share;
+        x->mean_visits += wm_fast_log2p1(visits) * share;
+        x->share_of_venue += of_venue * share;
+        x->share_of_user += visits / (float)(who.events.count + 10) * share;
+        x->likelihood += wm_fast_log2p1(of_venue * events / 30);
+        x->best_share_of_venue = MAX(x->best_share_of_venue, of_venue);
+        describe_visits(c, at, entry, who, x);
     }
 }
 
-static wm_cloud haunts_of(const worker *w, int32_t user) {
-    const wm_profiles *s = w->base.shared;
-    wm_range own = s->of[user].haunts;
-    wm_cloud haunts = wm_cloud_part(&s->haunts, own.first, own.end - own.first);
-    haunts.total = s->of[user].haunts_weight;
-    return haunts;
-}
-
-static void describe_places(const worker *w, int32_t user, evidence *x) {
-    wm_cloud haunts = haunts_of(w, user);
-    float share = 1 / (float)w->stop_count;
-    x->places.best_nearest = x->places.worst_district = INFINITY;
-    for (int32_t i = 0; i < w->stop_count; i++) {
-        wm_nearness near = wm_cloud_near(&haunts, w->stops[i].spot);
-        x->places.mean.nearest += near.nearest * share;
-        x->places.mean.block += wm_soften(near.block * 1e4F) * share;
-        x->places.mean.walk += wm_soften(near.walk * 1e3F) * share;
-        x->places.mean.district += wm_soften(near.district * 1e3F) * share;
-        x->places.mean.metro += near.metro * share;
-        x->places.worst_nearest = MAX(x->places.worst_nearest, near.nearest);
-        x->places.best_nearest = MIN(x->places.best_nearest, near.nearest);
-        x->places.worst_district = MIN(x->places.worst_district, near.district);
-        x->places.best_block = MAX(x->places.best_block, near.block);
+static void describe_places(const context *c, const wm_profile *profile, features *x) {
+    float share = 1 / (float)c->stop_count;
+    x->best_distance = x->worst_district = INFINITY;
+    for (int32_t i = 0; i < c->stop_count; i++) {
+        wm_proximity near = wm_proximity_to(&profile->top_venues, c->stops[i].place);
+        x->mean_distance += near.nearest * share;
+        x->mean_block += wm_fast_log2p1(near.block * 1e4F) * share;
+        x->mean_walk += wm_fast_log2p1(near.walk * 1e3F) * share;
+        x->mean_district += wm_fast_log2p1(near.district * 1e3F) * share;
+        x->mean_metro += near.metro * share;
+        x->worst_distance = MAX(x->worst_distance, near.nearest);
+        x->best_distance = MIN(x->best_distance, near.nearest);
+        x->worst_district = MIN(x->worst_district, near.district);
+        x->best_block = MAX(x->best_block, near.block);
     }
 }
 
 /* Fills the weights of some events by how near the trip they are, and returns their total. */
-WM_WIDE static float weigh_by_date(const worker *w, wm_range read, int32_t now, float *weight) {
-    const double *time = wm_past_timed(w->base.past) ? w->base.past->events.time : NULL;
+WM_WIDE static float weigh_by_date(const context *c, candidate who, wm_range read, float *weight) {
     float total = 0;
-    if (time)
+    if (c->base.log->timed)
         for (int32_t e = read.first; e < read.end; e++)
-            weight[e - read.first] = fabsf((float)(time[e] - w->began)) * (1.0F / 86400);
+            weight[e - read.first] =
+                fabsf((float)(who.events.at[e].time - c->began)) * (1.0F / 86400);
     else
         for (int32_t e = read.first; e < read.end; e++)
-            weight[e - read.first] = (float)abs(e - now);
+            weight[e - read.first] = (float)abs(e - who.now);
 #pragma omp simd reduction(+ : total)
     for (int32_t i = 0; i < read.end - read.first; i++) {
         weight[i] = 1 / (1 + weight[i]);
@@ -196,123 +185,122 @@ WM_WIDE static float weigh_by_date(const worker *w, wm_range read, int32_t now, 
 }
 
 /* Some events of the stop's category, by how near its hour they are. */
-WM_WIDE static float count_like(const worker *w, wm_range read, stop at) {
-    const int32_t *category = ((const wm_profiles *)w->base.shared)->category;
-    const wm_clock *clocks = w->base.past->clocks;
-    float count = 0;
-#pragma omp simd reduction(+ : count)
-    for (int32_t e = read.first; e < read.end; e++)
-        count +=
-            (float)(category[e] == at.category) * wm_bell(wm_hours_apart(clocks[e], at.clock), 2);
-    return count;
+WM_WIDE static float count_like(const wm_profiles *all, int32_t first, int32_t count, stop at) {
+    const int32_t *category = all->category + first;
+    const float *hour = all->hour + first;
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int32_t i = 0; i < count; i++)
+        sum += (float)(category[i] == at.category) *
+               wm_fast_gaussian(wm_hours_apart((wm_week_time){hour[i]}, at.time), 2);
+    return sum;
 }
 
 /* Where the user was just before and after the trip. */
-static void describe_lately(const worker *w, wm_range own, int32_t now, evidence *x) {
-    const wm_cloud *trail = &((const wm_profiles *)w->base.shared)->trail;
-    wm_range read = wm_range_around(own, now, EVENTS_READ);
-    float weight[EVENTS_READ] = {0};
-    wm_cloud lately = wm_cloud_part(trail, read.first, read.end - read.first);
+static void describe_lately(const context *c, candidate who, features *x) {
+    const wm_profiles *all = c->base.index;
+    wm_range read = wm_range_around(who.events.count, who.now, EVENTS_READ);
+    float weight[EVENTS_READ] = {0}, share = 1 / (float)c->stop_count;
+    wm_point_set lately =
+        wm_point_set_part(&all->track, who.first + read.first, read.end - read.first);
     lately.weight = weight;
-    x->dates.bustle = lately.total = weigh_by_date(w, read, now, weight);
-    for (const stop *at = w->stops; at < w->stops + w->stop_count; at++)
-        x->style.category_at_hour += at->category < 0 ? 0 : count_like(w, read, *at);
-    x->style.category_at_hour /= (float)(w->stop_count * (lately.count + 5));
-    for (int32_t i = 0; i < w->stop_count; i++) {
-        wm_nearness near = wm_cloud_near(&lately, w->stops[i].spot);
-        x->lately_near.block += near.block / (float)w->stop_count;
-        x->lately_near.walk += near.walk / (float)w->stop_count;
-        x->lately_near.district += near.district / (float)w->stop_count;
+    x->activity = lately.total = weigh_by_date(c, who, read, weight);
+    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++) {
+        wm_proximity near = wm_proximity_to(&lately, at->place);
+        x->lately_block += near.block * share;
+        x->lately_walk += near.walk * share;
+        x->lately_district += near.district * share;
+        if (at->category >= 0)
+            x->category_at_hour += count_like(all, who.first + read.first, lately.count, *at);
     }
-    wm_spot before = wm_cloud_spot(trail, MAX(now - 1, own.first));
-    wm_spot after = wm_cloud_spot(trail, MIN(now, own.end - 1));
-    x->lately_near.last_step = wm_remoteness(wm_km(before, w->stops[0].spot));
-    x->lately_near.next_step = wm_remoteness(wm_km(after, w->stops[w->stop_count - 1].spot));
+    x->category_at_hour *= share / (float)(lately.count + 5);
+    wm_xyz before = wm_point_set_get(&all->track, who.first + MAX(who.now - 1, 0));
+    wm_xyz after = wm_point_set_get(&all->track, who.first + MIN(who.now, who.events.count - 1));
+    x->last_step = wm_log_distance(wm_km(before, c->stops[0].place));
+    x->next_step = wm_log_distance(wm_km(after, c->stops[c->stop_count - 1].place));
 }
 
-static void describe_dates(const worker *w, wm_range own, int32_t now, float trips, evidence *x) {
-    const wm_dataset *events = &w->base.past->events;
-    double first = events->time[own.first], last = events->time[own.end - 1];
+static void describe_dates(const context *c, candidate who, features *x) {
+    const wm_event *events = who.events.at;
+    double first = events[0].time, last = events[who.events.count - 1].time;
     double span = last - first + 86400, never = 1e9;
-    double since = now > own.first ? w->began - events->time[now - 1] : never;
-    double until = now < own.end ? events->time[now] - w->ended : never;
-    x->dates.since_last = lapse(since);
-    x->dates.until_next = lapse(until);
-    x->dates.overdue = wm_soften((float)(MAX(MIN(since, until), 0) / span) * trips);
-    x->dates.past_end =
-        wm_soften((float)(MAX(MAX(w->began - last, first - w->ended), 0) / span) * 16);
-    x->dates.same_zone = events->offset[MAX(now - 1, own.first)] == w->offset;
-    x->size.span = lapse(span);
+    double since = who.now ? c->began - events[who.now - 1].time : never;
+    double until = who.now < who.events.count ? events[who.now].time - c->ended : never;
+    x->since_last = log_hours(since);
+    x->until_next = log_hours(until);
+    x->overdue = wm_fast_log2p1((float)(MAX(MIN(since, until), 0) / span) * x->trips);
+    x->past_end =
+        wm_fast_log2p1((float)(MAX(MAX(c->began - last, first - c->ended), 0) / span) * 16);
+    x->same_zone = events[MAX(who.now - 1, 0)].offset == c->offset;
+    x->span = log_hours(span);
 }
 
-/* How much likelier the user makes the trip's hours and categories than users at large do. */
-static void describe_style(const worker *w, int32_t user, float own, evidence *x) {
-    const wm_profiles *s = w->base.shared;
-    float all = (float)w->base.past->events.event_count, hour = 0, category = 0;
-    for (const stop *at = w->stops; at < w->stops + w->stop_count; at++) {
-        int part = wm_part_of_week(at->clock);
-        hour += log2f((s->of[user].by_part[part] / (s->by_part[part] + 1e-4F) + 20) / (own + 20));
-        int32_t entry = at->category < 0 ? -1 : entry_of(s->tastes, user, at->category);
-        float count = entry < 0 ? 0 : s->tastes.weight[entry] * all / s->in_category[at->category];
+static void describe_style(const context *c, candidate who, features *x) {
+    const wm_profiles *all = c->base.index;
+    float events = (float)wm_log_size(c->base.log), own = (float)who.events.count, hour = 0,
+          category = 0;
+    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++) {
+        int part = at->part_of_week;
+        hour += log2f((all->of[who.user].by_part[part] / (all->by_part[part] + 1e-4F) + 20) /
+                      (own + 20));
+        int32_t entry = at->category < 0 ? -1 : entry_of(all->categories, who.user, at->category);
+        float count =
+            entry < 0 ? 0 : all->categories.weight[entry] * events / all->in_category[at->category];
         category += at->category < 0 ? 0 : log2f((count + 30) / (own + 30));
     }
-    x->style.hour = exp2f(hour / (float)w->stop_count);
-    x->style.category = exp2f(category / (float)w->stop_count);
+    x->hour_lift = exp2f(hour / (float)c->stop_count);
+    x->category_lift = exp2f(category / (float)c->stop_count);
 }
 
-/* A trip most often comes after all of the user's training events. */
-static void expect(const void *self, int32_t user) {
-    const worker *w = self;
-    const wm_profiles *s = w->base.shared;
-    const wm_past *past = w->base.past;
-    wm_range own = {past->events.actor_start[user], past->events.actor_start[user + 1]};
-    wm_range read = wm_range_around(own, own.end, EVENTS_READ);
-    size_t count = read.end - read.first;
-    wm_cloud haunts = haunts_of(w, user);
-    wm_cloud_expect(haunts);
-    wm_prefetch(haunts.weight, haunts.count * sizeof(float));
-    wm_cloud_expect(wm_cloud_part(&s->trail, read.first, (int32_t)count));
-    wm_prefetch(s->category + read.first, count * sizeof *s->category);
-    wm_prefetch(past->clocks + read.first, count * sizeof *past->clocks);
-    if (past->events.time)
-        wm_prefetch(past->events.time + read.first, count * sizeof(double));
-    wm_table_expect(past->visits, user);
-    wm_table_expect(s->tastes, user);
+/* A trip most often comes after all of the user's events. */
+static void prefetch(const void *self, int32_t user) {
+    const wm_context *c = self;
+    const wm_profiles *all = c->index;
+    wm_history own = wm_log_history(c->log, user);
+    int32_t count = MIN(own.count, EVENTS_READ), first = all->visits.start[user + 1] - count;
+    wm_point_set top = all->of[user].top_venues;
+    wm_point_set_prefetch(top);
+    wm_prefetch(top.weight, top.count * sizeof(float));
+    wm_point_set_prefetch(wm_point_set_part(&all->track, first, count));
+    wm_prefetch(all->category + first, count * sizeof *all->category);
+    wm_prefetch(all->hour + first, count * sizeof *all->hour);
+    wm_prefetch(own.at + own.count - count, count * sizeof *own.at);
+    wm_prefetch_row(all->visits.of_user, user);
+    wm_prefetch_row(all->categories, user);
 }
 
 static void describe(void *self, int32_t user, void *out) {
-    const worker *w = self;
-    const wm_past *past = w->base.past;
-    const wm_profile *p = &((const wm_profiles *)w->base.shared)->of[user];
-    wm_range own = {past->events.actor_start[user], past->events.actor_start[user + 1]};
-    int32_t count = own.end - own.first, now = own.end;
-    evidence *x = out;
-    x->situation = w->situation;
-    if (wm_past_timed(past)) {
-        now = own.first + wm_place_in_time(past->events.time + own.first, count, w->began);
-        describe_dates(w, own, now, p->trips, x);
-    }
-    describe_venues(w, user, now, x);
-    describe_places(w, user, x);
-    describe_lately(w, own, now, x);
-    describe_style(w, user, (float)count, x);
-    x->size.trips = p->trips;
-    x->size.events_a_trip = (float)count / (p->trips + 0.5F);
-    x->style.length = w->situation.stops / x->size.events_a_trip;
-    x->size.variety = (p->singles + 0.5F) / (float)(count + 1);
-    x->size.lately_new = p->lately_new / (float)MIN(count + 1, 23);
+    const context *c = self;
+    const wm_profiles *all = c->base.index;
+    const wm_profile *profile = &all->of[user];
+    wm_history own = wm_log_history(c->base.log, user);
+    bool timed = c->base.log->timed;
+    candidate who = {user, own, timed ? wm_count_before(own.at, own.count, c->began) : own.count,
+                     all->visits.start[user]};
+    features *x = out;
+    x->trips = profile->trips;
+    x->events_a_trip = (float)own.count / (profile->trips + 0.5F);
+    x->length_ratio = x->stops / x->events_a_trip;
+    x->variety = (profile->singles + 0.5F) / (float)(own.count + 1);
+    x->lately_new = profile->lately_new / (float)MIN(own.count + 1, 23);
+    if (timed)
+        describe_dates(c, who, x);
+    describe_venues(c, who, x);
+    describe_places(c, profile, x);
+    describe_lately(c, who, x);
+    describe_style(c, who, x);
 }
 
 const wm_blend_task WM_BLEND_LINK = {
-    .list_length = 64,
-    .width = WM_FLOATS(evidence),
-    .situation_width = WM_FLOATS(situation),
+    .features = WM_FEATURES(WM_LINK_FEATURES),
+    .width = WM_FLOATS(features),
     .reasons = WM_LINK_REASONS,
+    .list_length = 64,
     .index = make_index,
     .release = release,
-    .worker_size = sizeof(worker),
+    .context_size = sizeof(context),
     .start = start,
     .propose = propose,
-    .expect = expect,
+    .prefetch = prefetch,
     .describe = describe,
 };

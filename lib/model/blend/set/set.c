@@ -1,263 +1,292 @@
-/* Which venues will a user like? Those of users with like tastes, those of friends, and those near
- * the user's own. */
-#include "answer/top_rows.h"
-#include "model/blend/set/peers.h"
+/* Which venues will a user like? Those of similar users, those of friends, and those near the
+ * user's own. */
+#include "model/blend/set/neighbours.h"
 
-typedef wm_set_situation situation;
-typedef wm_set_evidence evidence;
+typedef wm_set_features features;
 
 enum {
+    POPULAR = 256,
     FRIENDS = 128,
-    ANCHORS = 48, /* own venues whose neighbours are candidates */
-    NEIGHBOURS = 8,
+    RECENT_VENUES = 48, /* of the user's, whose nearest are candidates */
+    NEAREST = 8,
 };
 
 typedef struct {
-    float visits, lateness;
-    float in_training; /* the model's own count for this user */
-} own_venue;
-
-enum { OWN, VOTES, PEERS, CATEGORIES };
+    float week_visitors, month_visitors, age;
+} trend;
 
 typedef struct {
-    wm_worker base;
-    wm_taste_list taste;
-    wm_cloud late_cloud;
-    wm_votes best;
-    situation situation;
-} worker;
+    wm_neighbourhoods all;
+    wm_shortlist popular; /* by visitors */
+    wm_spatial *nearest;
+    trend *trends; /* [items] */
+} set_index;
 
-static void *make_index(const wm_past *past) {
-    return wm_tastes_new(past);
+typedef struct {
+    float visits, recency;
+} own_venue;
+
+enum { OWN, VOTES, OVERLAPS, CATEGORIES };
+
+typedef struct {
+    wm_context base;
+    const set_index *index;
+    wm_venue_profile profile;
+    wm_point_set recent_places;
+    wm_votes best;
+} context;
+
+static trend *find_trends(const wm_log *log, wm_keeper *kept) {
+    trend *trends = wm_keep_new(kept, trend, log->items.names.count);
+    if (!log->timed || !wm_log_size(log))
+        return trends;
+    double end = wm_log_event(log, log->by_time.at[wm_log_size(log) - 1])->time;
+    for (int32_t user = 0; user < log->actors; user++) {
+        wm_history own = wm_log_history(log, user);
+        for (const wm_event *e = own.at; e < own.at + own.count; e++) {
+            if (e->visit > 1)
+                continue;
+            float days = (float)(end - e->time) / 86400;
+            trend *t = &trends[e->item];
+            t->week_visitors += wm_fast_decay(days / 7);
+            t->month_visitors += wm_fast_decay(days / 30);
+            t->age = MAX(t->age, days);
+        }
+    }
+    return trends;
+}
+
+static void *make_index(const wm_log *log, wm_section *model G_GNUC_UNUSED, wm_keeper *kept) {
+    set_index *index = wm_keep_new(kept, set_index, 1);
+    *index = (set_index){wm_neighbourhoods_of(log, kept), .nearest = wm_venue_index_new(log),
+                         find_trends(log, kept)};
+    for (int32_t venue = 0; venue < log->items.names.count; venue++)
+        if (index->all.visits.visitors[venue] > 0)
+            wm_push(&index->popular, (wm_scored){venue, index->all.visits.visitors[venue]});
+    wm_shortlist_cut(&index->popular, POPULAR);
+    return index;
+}
+
+static void release(void *self) {
+    set_index *index = self;
+    wm_shortlist_clear(&index->popular);
+    wm_spatial_free(index->nearest);
 }
 
 static void start(void *self) {
-    worker *w = self;
-    const wm_past *past = w->base.past;
-    const wm_catalogue *items = &past->data->items;
-    wm_tallies_new(&w->base.tallies[OWN], 2, items->names.count,
+    context *c = self;
+    const wm_log *log = c->base.log;
+    c->index = c->base.index;
+    wm_tallies_new(&c->base.tallies[OWN], 2, log->items.names.count,
                    (int32_t[]){WM_FLOATS(own_venue), WM_FLOATS(wm_votes)});
-    w->base.tallies[PEERS] = wm_tally_new(past->events.actors.count, WM_FLOATS(wm_peer));
-    w->base.tallies[CATEGORIES] = wm_tally_new(items->categories.count, 1);
-    w->taste.cloud = wm_past_cloud(past, WM_TASTE_VENUES);
-    w->late_cloud = wm_past_cloud(past, ANCHORS);
+    c->base.tallies[OVERLAPS] = wm_tally_new(log->actors, WM_FLOATS(wm_overlap));
+    c->base.tallies[CATEGORIES] = wm_tally_new(log->items.categories.count, 1);
+    c->profile.places = wm_point_set_new(WM_PROFILE_VENUES, &c->base.kept);
+    c->recent_places = wm_point_set_new(RECENT_VENUES, &c->base.kept);
 }
 
-static const own_venue *own_at(const worker *w, int32_t venue) {
-    return wm_tally_peek(&w->base.tallies[OWN], venue);
-}
-
-static float other_visitors(const worker *w, int32_t venue) {
-    return ((const wm_tastes *)w->base.shared)->visitor_count[venue] -
-           (own_at(w, venue)->in_training > 0);
-}
-
-static void read_history(worker *w, int32_t actor) {
-    const wm_past *past = w->base.past;
-    const wm_dataset *data = past->data;
-    wm_tally *own = &w->base.tallies[OWN];
-    for (int32_t e = data->actor_start[actor + 1] - 1; e >= data->actor_start[actor]; e--) {
-        if (data->split[e] != WM_TRAIN)
-            continue;
-        own_venue *venue = wm_tally_touch(own, data->item[e]);
+static void read_history(context *c, features *x) {
+    wm_history events = c->base.question->events;
+    wm_tally *own = &c->base.tallies[OWN];
+    for (int32_t back = 0; back < events.count; back++) {
+        own_venue *venue = wm_tally_touch(own, events.at[events.count - 1 - back].item);
         venue->visits++;
-        venue->lateness += data->time ? 1 / (1 + w->situation.events / 10) : 0;
-        w->situation.events++;
+        venue->recency += c->base.log->timed ? 1 / (1 + (float)back / 10) : 0;
     }
-    w->situation.venues = (float)own->count;
-    w->taste.count = MIN(own->count, WM_TASTE_VENUES);
-    for (int32_t i = 0; i < w->taste.count; i++)
-        w->taste.venue[i] = own->id[i];
-    w->taste.self = past->self[actor];
-    for (int32_t i = 0; w->taste.self >= 0 && i < wm_sparse_length(past->visits, w->taste.self);
-         i++)
-        ((own_venue *)wm_tally_touch(own, wm_sparse_row(past->visits, w->taste.self)[i]))
-            ->in_training = past->visits.weight[past->visits.start[w->taste.self] + i];
+    x->own_events = (float)events.count;
+    x->own_venues = (float)own->count;
 }
 
-static void read_taste(worker *w) {
-    const wm_past *past = w->base.past;
-    const int32_t *category = past->data->items.category;
-    float share = 1 / (float)w->taste.count;
-    wm_cloud_empty(&w->taste.cloud);
-    wm_cloud_empty(&w->late_cloud);
-    for (int32_t i = 0; i < w->taste.count; i++) {
-        int32_t venue = w->taste.venue[i];
-        w->taste.crowd[i] = other_visitors(w, venue);
-        w->taste.lateness[i] = own_at(w, venue)->lateness;
-        w->situation.usual_crowd += wm_soften(w->taste.crowd[i]) * share;
-        wm_cloud_add(&w->taste.cloud, past->spots[venue], 1);
-        if (past->data->time && i < ANCHORS)
-            wm_cloud_add(&w->late_cloud, past->spots[venue], w->taste.lateness[i]);
-        if (category && category[venue] >= 0)
-            wm_tally_add(&w->base.tallies[CATEGORIES], category[venue], share);
+static void make_profile(context *c, features *x) {
+    const wm_tally *own = &c->base.tallies[OWN];
+    const wm_xyz *places = c->index->all.places;
+    wm_venue_profile *p = &c->profile;
+    p->user = c->base.question->actor;
+    p->count = MIN(own->count, WM_PROFILE_VENUES);
+    float share = 1 / (float)p->count;
+    wm_point_set_empty(&p->places);
+    wm_point_set_empty(&c->recent_places);
+    for (int32_t i = 0; i < p->count; i++) {
+        int32_t venue = p->venue[i] = own->id[i],
+                category = wm_category_of(&c->base.log->items, venue);
+        p->visitors[i] = c->index->all.visits.visitors[venue] - 1;
+        p->recency[i] = ((const own_venue *)wm_tally_row(own, i))->recency;
+        x->usual_visitors += wm_fast_log2p1(p->visitors[i]) * share;
+        wm_point_set_add(&p->places, places[venue], 1);
+        if (c->base.log->timed && i < RECENT_VENUES)
+            wm_point_set_add(&c->recent_places, places[venue], p->recency[i]);
+        if (category >= 0)
+            wm_tally_add(&c->base.tallies[CATEGORIES], category, share);
     }
-    for (int32_t i = 0; i < w->taste.count; i += w->taste.count / 8 + 1)
-        w->situation.spread +=
-            wm_cloud_near(&w->taste.cloud, past->spots[w->taste.venue[i]]).district;
+    for (int32_t i = 0; i < p->count; i += p->count / 8 + 1)
+        x->spread += wm_proximity_to(&p->places, places[p->venue[i]]).district;
 }
 
-static void ask_peers(worker *w) {
-    wm_shortlist *best = &w->base.spare;
-    wm_find_peers(w->base.shared, &w->taste, &w->base.tallies[PEERS], best);
-    wm_count_votes(w->base.shared, &w->base.tallies[PEERS], best, &w->base.tallies[VOTES]);
+static void ask_neighbours(context *c, features *x) {
+    wm_shortlist *best = &c->base.spare;
+    wm_find_neighbours(&c->index->all, &c->profile, &c->base.tallies[OVERLAPS], best);
+    wm_count_votes(&c->index->all, &c->base.tallies[OVERLAPS], best, &c->base.tallies[VOTES]);
     for (size_t k = 0; k < best->count; k++)
-        w->situation.peers_likeness += best->at[k].score;
-    w->situation.best_likeness = best->count ? best->at[0].score : 0;
+        x->similarity_total += best->at[k].score;
+    x->best_similarity = best->count ? best->at[0].score : 0;
 }
 
-static void count_friends(worker *w, int32_t actor) {
-    const wm_tastes *s = w->base.shared;
-    wm_sparse links = w->base.past->links;
-    w->situation.friends = (float)wm_sparse_length(links, actor);
-    for (int32_t k = 0; k < MIN(wm_sparse_length(links, actor), FRIENDS); k++) {
-        int32_t friend = wm_sparse_row(links, actor)[k];
-        const wm_peer *p = wm_tally_peek(&w->base.tallies[PEERS], friend);
-        for (int32_t i = s->venues.start[friend]; i < s->venues.start[friend + 1]; i++) {
-            wm_votes *v = wm_tally_touch(&w->base.tallies[VOTES], s->venues.index[i]);
-            v->friends++;
-            v->close_friends += p->likeness;
-        }
+/* The most similar ones, if there are many. */
+static void ask_friends(context *c, features *x) {
+    wm_sparse links = c->base.log->links, venues = c->index->all.venues;
+    wm_shortlist *friends = &c->base.spare;
+    friends->count = 0;
+    for (int32_t i = links.start[c->profile.user]; i < links.start[c->profile.user + 1]; i++) {
+        const wm_overlap *overlap = wm_tally_peek(&c->base.tallies[OVERLAPS], links.index[i]);
+        if (wm_sparse_length(venues, links.index[i]))
+            wm_push(friends, (wm_scored){links.index[i], overlap->similarity});
     }
+    x->friend_count = (float)friends->count;
+    wm_shortlist_cut(friends, FRIENDS);
+    for (const wm_scored *f = friends->at; f < friends->at + friends->count; f++)
+        for (int32_t i = venues.start[f->id]; i < venues.start[f->id + 1]; i++) {
+            wm_votes *v = wm_tally_touch(&c->base.tallies[VOTES], venues.index[i]);
+            v->friends++;
+            v->close_friends += f->score;
+        }
 }
 
-static void add_neighbours(worker *w) {
-    for (int32_t i = 0; i < MIN(w->taste.count, ANCHORS); i++) {
-        wm_neighbour near[NEIGHBOURS];
-        int32_t found = wm_past_nearest(w->base.past, w->taste.venue[i], NEIGHBOURS, near);
+static void add_nearest(context *c) {
+    for (int32_t i = 0; i < MIN(c->profile.count, RECENT_VENUES); i++) {
+        wm_neighbour near[NEAREST];
+        int32_t found = wm_nearest_venues(c->index->nearest, c->base.log, c->base.view->observed,
+                                          c->profile.venue[i], NEAREST, near);
         for (int32_t n = 0; n < found; n++)
-            ((wm_votes *)wm_tally_touch(&w->base.tallies[VOTES], near[n].item))->near +=
+            ((wm_votes *)wm_tally_touch(&c->base.tallies[VOTES], near[n].item))->next_door +=
                 2.0F / (float)(n + 2);
     }
 }
 
 /* Completes the votes, and finds the best among the venues that are new to the user. */
-static void close_votes(worker *w) {
-    const float *visitor_count = ((const wm_tastes *)w->base.shared)->visitor_count;
-    const wm_tally *all = &w->base.tallies[VOTES], *own = &w->base.tallies[OWN];
-    for (int32_t i = 0; i < own->count; i++) {
-        const own_venue *venue = wm_tally_row(own, i);
-        int32_t row = wm_tally_find(all, own->id[i]);
-        if (row < 0)
-            continue;
-        wm_votes *v = wm_tally_row(all, row);
-        v->own_visits = venue->visits;
-        v->other_visitors = venue->in_training > 0 ? -1 : 0;
-    }
-    wm_votes best = {.alike = 1e-6F, .walk = 1e-6F, .ridge = 1e-6F};
+static void close_votes(context *c) {
+    const wm_tally *all = &c->base.tallies[VOTES];
+    wm_votes best = {.votes = 1e-6F, .walk = 1e-6F, .ridge = 1e-6F};
     for (int32_t i = 0; i < all->count; i++) {
         wm_votes *v = wm_tally_row(all, i);
-        v->other_visitors += visitor_count[all->id[i]];
+        v->own_visits = wm_tally_get(&c->base.tallies[OWN], all->id[i]);
+        v->other_visitors = c->index->all.visits.visitors[all->id[i]] - (v->own_visits > 0);
         if (v->own_visits > 0)
             continue;
         best.ridge = MAX(best.ridge, v->ridge);
-        best.alike = MAX(best.alike, v->alike);
+        best.votes = MAX(best.votes, v->votes);
         best.walk = MAX(best.walk, v->walk);
     }
-    w->best = best;
+    c->best = best;
 }
 
-static void offer_all(const worker *w, wm_shortlist *list) {
-    const wm_tally *all = &w->base.tallies[VOTES];
-    const wm_sparse *visits = &w->base.past->visits;
-    float by_ridge = 1 / w->best.ridge, by_alike = 0.3F / w->best.alike;
-    float by_walk = 0.5F / w->best.walk, by_visitor = 10 / (float)(visits->start[visits->rows] + 1);
+static void offer_all(const context *c, wm_shortlist *list) {
+    const wm_tally *all = &c->base.tallies[VOTES];
+    const wm_sparse *visits = &c->index->all.visits.of_user;
+    float by_ridge = 1 / c->best.ridge, by_votes = 0.3F / c->best.votes;
+    float by_walk = 0.5F / c->best.walk, by_visitor = 10 / (float)(visits->start[visits->rows] + 1);
     wm_reserve(list, all->count);
-    size_t count = 0;
+    list->count = all->count;
     for (int32_t i = 0; i < all->count; i++) {
         const wm_votes *v = wm_tally_row(all, i);
-        float guess = (v->ridge + fabsf(v->ridge)) / 2 * by_ridge + v->alike * by_alike +
+        float prior = (v->ridge + fabsf(v->ridge)) / 2 * by_ridge + v->votes * by_votes +
                       v->walk * by_walk + 0.2F * v->close_friends + 0.02F * v->friends +
-                      0.1F * v->near + (v->other_visitors + 0.5F) * by_visitor;
-        list->at[count] = (wm_scored){all->id[i], v->own_visits > 0 ? sqrtf(v->own_visits) : guess};
-        /* Otherwise it is known only through visits yet to come. */
-        count += v->other_visitors + v->own_visits > 0;
+                      0.1F * v->next_door + (v->other_visitors + 0.5F) * by_visitor;
+        list->at[i] = (wm_scored){all->id[i], v->own_visits > 0 ? sqrtf(v->own_visits) : prior};
     }
-    list->count = count;
 }
 
-static bool knows_a_venue(const worker *w) {
-    for (int32_t i = 0; i < w->taste.count; i++)
-        if (w->taste.venue[i] < w->base.past->data->known_items)
-            return true;
-    return false;
-}
-
-static void propose(void *self, const wm_query *query, wm_shortlist *list) {
-    worker *w = self;
-    const wm_shortlist *popular = &w->base.past->popular;
+static void propose(void *self, wm_shortlist *list, void *x) {
+    context *c = self;
+    wm_tally *votes = &c->base.tallies[VOTES];
+    if (!c->base.question->events.count)
+        return;
     for (int i = 0; i <= CATEGORIES; i++)
-        wm_tally_reset(&w->base.tallies[i]);
-    w->situation = (situation){0};
-    read_history(w, query->actor);
-    if (!w->taste.count)
+        wm_tally_reset(&c->base.tallies[i]);
+    read_history(c, x);
+    make_profile(c, x);
+    ask_neighbours(c, x);
+    ask_friends(c, x);
+    add_nearest(c);
+    if (!votes->count && c->profile.venue[0] >= c->base.view->popularity.known)
         return;
-    read_taste(w);
-    ask_peers(w);
-    count_friends(w, query->actor);
-    add_neighbours(w);
-    if (!w->base.tallies[VOTES].count && !knows_a_venue(w))
-        return;
-    for (size_t i = 0; i < popular->count; i++)
-        if (wm_past_is_popular(w->base.past, other_visitors(w, popular->at[i].id)))
-            wm_tally_touch(&w->base.tallies[VOTES], popular->at[i].id);
-    for (int32_t i = 0; i < w->taste.count; i++)
-        wm_tally_touch(&w->base.tallies[VOTES], w->taste.venue[i]);
-    close_votes(w);
-    offer_all(w, list);
+    for (size_t i = 0; i < c->index->popular.count; i++)
+        wm_tally_touch(votes, c->index->popular.at[i].id);
+    for (int32_t i = 0; i < c->profile.count; i++)
+        wm_tally_touch(votes, c->profile.venue[i]);
+    close_votes(c);
+    offer_all(c, list);
 }
 
-static void expect(const void *self, int32_t venue) {
-    const wm_worker *w = self;
-    const wm_tastes *s = w->shared;
-    wm_prefetch(wm_sparse_row(s->visitors, venue),
-                wm_sparse_length(s->visitors, venue) * sizeof(int32_t));
-    __builtin_prefetch(s->event_count + venue);
-    wm_past_expect(w->past, venue);
+static void prefetch(const void *self, int32_t venue) {
+    const set_index *index = ((const context *)self)->index;
+    wm_sparse visitors = index->all.visitors;
+    wm_prefetch(wm_sparse_row(visitors, venue),
+                wm_sparse_length(visitors, venue) * sizeof(int32_t));
+    __builtin_prefetch(index->all.visits.events + venue);
+    __builtin_prefetch(index->all.places + venue);
+    __builtin_prefetch(index->trends + venue);
+}
+
+static void describe_votes(const context *c, const wm_votes *v, features *x) {
+    x->ridge = v->ridge;
+    x->votes = v->votes;
+    x->close_votes = v->close_votes;
+    x->walk = v->walk;
+    x->recent_votes = v->recent_votes;
+    x->ridge_of_best = v->ridge / c->best.ridge;
+    x->votes_of_best = v->votes / c->best.votes;
+    x->walk_of_best = v->walk / c->best.walk;
+    x->friends = v->friends;
+    x->close_friends = v->close_friends;
+    x->next_door = v->next_door;
+    x->visitors = v->other_visitors;
+}
+
+static void describe_place(const context *c, wm_xyz place, features *x) {
+    wm_proximity all = wm_proximity_to(&c->profile.places, place);
+    wm_proximity recent = wm_proximity_to(&c->recent_places, place);
+    x->distance = all.nearest;
+    x->block = all.block;
+    x->walking = all.walk;
+    x->district = all.district;
+    x->metro = all.metro;
+    x->recent_distance = recent.nearest;
+    x->recent_block = recent.block;
+    x->recent_walking = recent.walk;
+    x->recent_district = recent.district;
+    x->recent_metro = recent.metro;
 }
 
 static void describe(void *self, int32_t venue, void *out) {
-    const worker *w = self;
-    const wm_past *past = w->base.past;
-    const wm_votes *v = wm_tally_peek(&w->base.tallies[VOTES], venue);
-    const own_venue *own = own_at(w, venue);
-    const int32_t *category = past->data->items.category;
-    evidence *x = out;
-    x->situation = w->situation;
-    x->peers = (__typeof__(x->peers)){v->ridge,
-                                      v->alike,
-                                      v->most_alike,
-                                      v->walk,
-                                      v->lately,
-                                      v->ridge / w->best.ridge,
-                                      v->alike / w->best.alike,
-                                      v->walk / w->best.walk};
-    wm_describe_pairs(w->base.shared, &w->taste, &w->base.tallies[PEERS], venue, v->other_visitors,
-                      x);
-    x->friends.count = v->friends;
-    x->friends.close = v->close_friends;
-    x->places.all = wm_cloud_near(&w->taste.cloud, past->spots[venue]);
-    x->places.lately = wm_cloud_near(&w->late_cloud, past->spots[venue]);
-    x->places.neighbour = v->near;
-    if (category && category[venue] >= 0)
-        x->category = wm_tally_get(&w->base.tallies[CATEGORIES], category[venue]);
-    x->popularity.visitors = v->other_visitors;
-    x->popularity.loyalty =
-        (((const wm_tastes *)w->base.shared)->event_count[venue] - own->in_training + 1) /
-        (x->popularity.visitors + 1);
-    x->own.visits = own->visits;
-    x->own.lateness = own->lateness;
+    const context *c = self;
+    const wm_neighbourhoods *all = &c->index->all;
+    const own_venue *own = wm_tally_peek(&c->base.tallies[OWN], venue);
+    int32_t category = wm_category_of(&c->base.log->items, venue);
+    features *x = out;
+    describe_votes(c, wm_tally_peek(&c->base.tallies[VOTES], venue), x);
+    wm_describe_pairs(all, &c->profile, &c->base.tallies[OVERLAPS], venue, x->visitors, x);
+    if (c->base.log->items.lat)
+        describe_place(c, all->places[venue], x);
+    if (category >= 0)
+        x->category_share = wm_tally_get(&c->base.tallies[CATEGORIES], category);
+    x->loyalty = (all->visits.events[venue] - own->visits + 1) / (x->visitors + 1);
+    x->week_visitors = c->index->trends[venue].week_visitors;
+    x->month_visitors = c->index->trends[venue].month_visitors;
+    x->venue_age = c->index->trends[venue].age;
+    x->visits = own->visits;
+    x->recent_visits = own->recency;
 }
 
 const wm_blend_task WM_BLEND_SET = {
-    .list_length = 256,
-    .width = WM_FLOATS(evidence),
-    .situation_width = WM_FLOATS(situation),
+    .features = WM_FEATURES(WM_SET_FEATURES),
+    .width = WM_FLOATS(features),
     .reasons = WM_SET_REASONS,
+    .list_length = 256,
     .index = make_index,
-    .worker_size = sizeof(worker),
+    .release = release,
+    .context_size = sizeof(context),
     .start = start,
     .propose = propose,
-    .expect = expect,
+    .prefetch = prefetch,
     .describe = describe,
 };

@@ -1,236 +1,246 @@
-/* Where does a user go next? Candidates and evidence come from the user's habits and the crowd. */
-#include "model/blend/venue/evidence.h"
+/* Where does a user go next? Candidates and features come from the user's habits and the crowd. */
+#include "model/blend/venue/crowd.h"
 
-typedef wm_venue_situation situation;
-typedef wm_venue_evidence evidence;
+typedef wm_venue_features features;
 
-enum { HAUNTS = 24 }; /* the user's chief venues, from which nearness is measured */
-
-typedef struct {
-    wm_crowd *crowd;
-    const wm_clock *clocks; /* [data's events] */
-} shared;
-
-enum { HABITS, CIRCLE, FLOWS, TASTES, CATEGORY_MOVES };
+enum { TOP_VENUES = 24 }; /* of the user's, from which proximity is measured */
 
 typedef struct {
-    wm_worker base;
-    int32_t actor; /* whose circle is in its tally */
-    wm_moment moment;
+    const wm_xyz *places;
+    wm_spatial *nearest;
+} venue_index;
+
+enum { HABITS, OWN, CROWD, CATEGORIES };
+
+typedef struct {
+    wm_context base;
+    wm_venue_query query;
     wm_habit_totals totals;
-    wm_flow flow_totals;
-    wm_cloud haunts;
-    situation situation;
-} worker;
+    wm_crowd crowd;
+    wm_point_set top_venues;
+} context;
 
-static void *make_index(const wm_past *past) {
-    const wm_dataset *data = past->data;
-    wm_clock *clocks = wm_keep_new(past->kept, wm_clock, data->event_count);
-    if (wm_past_timed(past))
-        WM_SHARED_FOR (e, data->event_count)
-            clocks[e] = wm_clock_at(wm_local_time(data, e));
-    shared *s = wm_keep_new(past->kept, shared, 1);
-    *s = (shared){wm_crowd_new(past), clocks};
-    return s;
+static void *make_index(const wm_log *log, wm_section *model G_GNUC_UNUSED, wm_keeper *kept) {
+    venue_index *index = wm_keep_new(kept, venue_index, 1);
+    *index = (venue_index){wm_places_of(&log->items, kept), wm_venue_index_new(log)};
+    return index;
+}
+
+static void release(void *index) {
+    wm_spatial_free(((venue_index *)index)->nearest);
 }
 
 static void start(void *self) {
-    worker *w = self;
-    const wm_catalogue *items = &w->base.past->data->items;
-    wm_tallies_new(&w->base.tallies[HABITS], 3, items->names.count,
-                   (int32_t[]){WM_FLOATS(wm_habit), WM_FLOATS(wm_circle), WM_FLOATS(wm_flow)});
-    w->base.tallies[TASTES] = wm_tally_new(items->categories.count, WM_FLOATS(wm_taste));
-    w->base.tallies[CATEGORY_MOVES] = wm_tally_new(items->categories.count, 1);
-    w->haunts = wm_past_cloud(w->base.past, HAUNTS);
-    w->actor = -1;
+    context *c = self;
+    const wm_catalogue *items = &c->base.log->items;
+    wm_tally *tallies = c->base.tallies;
+    wm_tallies_new(
+        &tallies[HABITS], 3, items->names.count,
+        (int32_t[]){WM_FLOATS(wm_habit), WM_FLOATS(wm_visit_histogram), WM_FLOATS(wm_crowd_sums)});
+    tallies[CATEGORIES] = wm_tally_new(items->categories.count, WM_FLOATS(wm_category_habit));
+    c->top_venues = wm_point_set_new(TOP_VENUES, &c->base.kept);
+    c->crowd = (wm_crowd){NULL,
+                          &c->query,
+                          ((const venue_index *)c->base.index)->nearest,
+                          &tallies[OWN],
+                          &tallies[CROWD],
+                          &c->base.spare,
+                          -1};
 }
 
-static void count(worker *w, const wm_query *query) {
-    const shared *s = w->base.shared;
-    wm_tally *tallies = w->base.tallies;
-    if (query->actor != w->actor) {
-        wm_tally_reset(&tallies[CIRCLE]);
-        wm_count_circle(s->crowd, w->actor = query->actor, &tallies[CIRCLE]);
-    }
-    for (int i = 0; i <= CATEGORY_MOVES; i++)
-        if (i != CIRCLE)
-            wm_tally_reset(&tallies[i]);
-    const wm_moment *m = &w->moment;
-    w->moment = wm_moment_of(w->base.past, s->clocks, query);
-    w->totals = wm_count_habits(w->base.past, s->clocks, m, &tallies[HABITS], &tallies[TASTES]);
-    w->flow_totals = wm_count_flows(s->crowd, w->actor, m, &tallies[CIRCLE], &tallies[FLOWS]);
-    wm_count_category_moves(s->crowd, m->category, &tallies[CATEGORY_MOVES]);
+static float log_distance(const context *c, int32_t from, int32_t to) {
+    return from < 0 ? 0 : wm_log_distance(wm_km(c->query.places[from], c->query.places[to]));
 }
 
-static float remoteness(const worker *w, int32_t from, int32_t to) {
-    return from < 0 ? 0 : wm_remoteness(wm_km(w->base.past->spots[from], w->base.past->spots[to]));
+static float log_time(float days) {
+    return wm_fast_log2p1(days * WM_STEPS_A_DAY);
 }
 
-static float lapse(float days) {
-    return wm_soften(days * WM_STEPS_A_DAY);
+static void describe_query(const context *c, features *x) {
+    const wm_venue_query *q = &c->query;
+    const wm_habit_totals *t = &c->totals;
+    const wm_habit *here = wm_tally_peek(&c->base.tallies[HABITS], q->venue);
+    x->history_length = t->sums.visit;
+    x->variety = (float)c->base.tallies[HABITS].count / t->sums.visit;
+    x->lately_new = t->lately_new / t->sums.latest;
+    x->new_from_here = t->new_from_here / (t->sums.move + 0.5F);
+    x->trip_length = t->trip_length;
+    x->events_today = t->categories.today;
+    x->continues_trip = q->question->trip == WM_TRIP_CONTINUES;
+    x->opens_trip = q->question->trip == WM_TRIP_OPENS;
+    x->has_times = q->log->timed;
+    x->known_time = q->question->known_time;
+    x->wait = log_time(q->wait / 6);
+    x->last_gap =
+        q->last > q->first ? log_time((float)(q->last->time - q->last[-1].time) / 86400) : 0;
+    x->last_step = log_distance(c, q->previous, q->venue);
+    x->month_share_here = here->sums.month / (t->sums.month + 0.5F);
+    x->repeats_here = here->repeats;
+    x->visitors_here = wm_other_visitors(&c->crowd, q->venue);
+    x->own_moves_here = t->moves;
+    x->crowd_moves_here = c->crowd.totals.next;
+    x->hours_from_evening = wm_hours_apart(q->now, (wm_week_time){18}) + 24;
+    x->hours_from_midnight = wm_hours_apart(q->now, (wm_week_time){0}) + 24;
+    x->weekend = q->now.day >= 5;
 }
 
-static situation size_up(const worker *w) {
-    const wm_past *past = w->base.past;
-    const wm_moment *m = &w->moment;
-    const wm_habit_totals *t = &w->totals;
-    const wm_habit *here = wm_tally_peek(&w->base.tallies[HABITS], m->venue);
-    const double *time = wm_past_timed(past) ? past->data->time : NULL;
-    return (situation){
-        .events = t->sums.visits.all,
-        .variety = (float)w->base.tallies[HABITS].count / t->sums.visits.all,
-        .lately_new = t->lately_new / t->sums.visits.latest,
-        .new_from_here = t->new_from_here / (t->sums.moves.from_here + 0.5F),
-        .trip_length = t->trip_length,
-        .today = t->taste.today,
-        .continues = m->continues,
-        .opens = m->opens,
-        .has_clock = time != NULL,
-        .timed = m->timed,
-        .wait = lapse(m->wait / 6),
-        .last_gap =
-            time ? lapse((float)(time[m->last] - time[MAX(m->first, m->last - 1)]) / 86400) : 0,
-        .last_step = remoteness(w, m->previous, m->venue),
-        .visits_here = here->sums.visits.month / (t->sums.visits.month + 0.5F),
-        .repeats_here = here->repeats,
-        .visitors_here = wm_other_visitors(((const shared *)w->base.shared)->crowd,
-                                           &w->base.tallies[CIRCLE], m->venue),
-        .moves_from_here = t->moves_from_here,
-        .crowd_moves = w->flow_totals.next,
-        .morning = wm_hours_apart(m->clock, (wm_clock){18}) + 24,
-        .noon = wm_hours_apart(m->clock, (wm_clock){0}) + 24,
-        .weekend = m->clock.day >= 5};
-}
-
-static void find_haunts(worker *w) {
-    const wm_tally *habits = &w->base.tallies[HABITS];
-    wm_shortlist *chief = &w->base.spare;
-    chief->count = 0;
+/* Numbered by their rows, so that ties go to the first visited and not to the lowest id. */
+static void find_top_venues(context *c) {
+    const wm_tally *habits = &c->base.tallies[HABITS];
+    wm_shortlist *top = &c->base.spare;
+    top->count = 0;
     for (int32_t i = 0; i < habits->count; i++) {
         const wm_habit *habit = wm_tally_row(habits, i);
-        wm_push(chief,
-                (wm_scored){habits->id[i], habit->sums.visits.month + habit->sums.visits.latest});
+        wm_push(top, (wm_scored){i, habit->sums.month + habit->sums.latest});
     }
-    wm_shortlist_cut(chief, HAUNTS);
-    wm_cloud_empty(&w->haunts);
-    for (size_t i = 0; i < chief->count; i++)
-        wm_cloud_add(&w->haunts, w->base.past->spots[chief->at[i].id], sqrtf(chief->at[i].score));
+    wm_shortlist_cut(top, TOP_VENUES);
+    wm_point_set_empty(&c->top_venues);
+    for (size_t i = 0; i < top->count; i++)
+        wm_point_set_add(&c->top_venues, c->query.places[habits->id[top->at[i].id]],
+                         sqrtf(top->at[i].score));
 }
 
-static float guess_from_habit(const worker *w, const wm_habit_sums *own) {
-    const wm_habit_sums *all = &w->totals.sums;
-    return 0.1F * own->visits.all / (all->visits.all + 1) +
-           0.3F * own->visits.month / (all->visits.month + 1) +
-           0.4F * own->moves.from_here / (all->moves.from_here + 1) +
-           0.1F * own->like_moves.from_nearby / (all->like_moves.from_nearby + 1) +
-           0.2F * own->hours.at_this_hour / (all->hours.at_this_hour + 1);
+static float prior_from_habit(const context *c, const wm_habit_sums *own) {
+    const wm_habit_sums *all = &c->totals.sums;
+    return 0.1F * own->visit / (all->visit + 1) + 0.3F * own->month / (all->month + 1) +
+           0.4F * own->move / (all->move + 1) + 0.1F * own->from_nearby / (all->from_nearby + 1) +
+           0.2F * own->hour / (all->hour + 1);
 }
 
-static void offer(const worker *w, int32_t venue, float guess, wm_shortlist *list) {
-    const wm_past *past = w->base.past;
-    const wm_tally *circle = &w->base.tallies[CIRCLE];
-    const wm_flow *flow = wm_tally_peek(&w->base.tallies[FLOWS], venue), *all = &w->flow_totals;
-    float visitors = wm_other_visitors(((const shared *)w->base.shared)->crowd, circle, venue);
-    float km = wm_km(past->spots[w->moment.venue], past->spots[venue]);
-    /* Such a venue is in the catalogue only because somebody will visit it, which would tell. */
-    if (visitors == 0 && guess == 0)
+static void offer(const context *c, int32_t venue, float prior, wm_shortlist *list) {
+    const wm_crowd_sums *sums = wm_tally_peek(c->crowd.sums, venue), *all = &c->crowd.totals;
+    float visitors = wm_other_visitors(&c->crowd, venue);
+    float km = wm_km(c->query.places[c->query.venue], c->query.places[venue]);
+    /* Only the user's own later visit can have brought it here, which would leak the label. */
+    if (visitors == 0 && prior == 0)
         return;
-    guess += 0.15F * flow->next / (all->next + 2) + 0.15F * flow->same_trip / (all->same_trip + 8) +
-             0.05F * flow->with_previous / (all->with_previous + 8) +
-             0.001F * sqrtf(visitors + 0.5F) / (1 + km / 0.3F) +
-             0.0005F * ((const wm_circle *)wm_tally_peek(circle, venue))->friends +
-             0.5F * visitors / (float)(past->visits.start[past->visits.rows] + 1);
-    wm_push(list, (wm_scored){venue, guess});
+    prior += 0.15F * sums->next / (all->next + 2) + 0.15F * sums->same_trip / (all->same_trip + 8) +
+             0.05F * sums->with_previous / (all->with_previous + 8) +
+             0.001F * sqrtf(visitors + 0.5F) / (1 + km / 0.3F) + 0.0005F * sums->friends +
+             (c->query.log->timed ? 0.005F * sums->friends_today : 0) +
+             0.5F * visitors / (float)(c->base.view->totals->first_visits + 1);
+    wm_push(list, (wm_scored){venue, prior});
 }
 
-static void expect(const void *self, int32_t venue) {
-    const wm_worker *w = self;
-    wm_past_expect(w->past, venue);
-    wm_crowd_expect(((const shared *)w->shared)->crowd, venue);
-}
-
-static void propose(void *self, const wm_query *query, wm_shortlist *list) {
-    worker *w = self;
-    const wm_tally *habits = &w->base.tallies[HABITS], *flows = &w->base.tallies[FLOWS];
-    if (query->event == w->base.past->data->actor_start[query->actor])
-        return;
-    count(w, query);
-    for (int32_t i = 0; i < flows->count; i++)
-        __builtin_prefetch(w->base.past->spots + flows->id[i]);
-    w->situation = size_up(w);
-    find_haunts(w);
+static void propose(void *self, wm_shortlist *list, void *out) {
+    context *c = self;
+    wm_tally *habits = &c->base.tallies[HABITS], *others = &c->base.tallies[CROWD];
+    c->query = wm_venue_query_of(c->base.question, c->base.log,
+                                 ((const venue_index *)c->base.index)->places);
+    wm_tally_reset(habits);
+    wm_tally_reset(&c->base.tallies[CATEGORIES]);
+    c->totals = wm_count_habits(&c->query, habits, &c->base.tallies[CATEGORIES]);
+    c->crowd.view = c->base.view;
+    wm_crowd_count(&c->crowd);
+    for (int32_t i = 0; i < others->count; i++) {
+        __builtin_prefetch(c->query.places + others->id[i]);
+        __builtin_prefetch(c->base.view->totals->venues + others->id[i]);
+    }
+    describe_query(c, out);
+    find_top_venues(c);
     for (int32_t i = 0; i < habits->count; i++)
-        offer(w, habits->id[i], guess_from_habit(w, wm_tally_row(habits, i)), list);
-    for (int32_t i = 0; i < flows->count; i++)
-        if (wm_tally_find(habits, flows->id[i]) < 0)
-            offer(w, flows->id[i], 0, list);
+        offer(c, habits->id[i], prior_from_habit(c, wm_tally_row(habits, i)), list);
+    for (int32_t i = 0; i < others->count; i++)
+        if (wm_tally_find(habits, others->id[i]) < 0)
+            offer(c, others->id[i], 0, list);
 }
 
-static void describe_habit(const worker *w, const wm_habit *h, evidence *x) {
-    wm_habit_sums share = wm_habit_shares(&h->sums, &w->totals.sums);
-    float visits = h->sums.visits.all;
-    x->visits.share = share.visits;
-    x->visits.count = visits;
-    x->visits.month = h->sums.visits.month;
-    x->visits.since_last = lapse(h->since_last);
-    x->visits.since_second = lapse(h->since_second);
-    x->visits.since_first = lapse(h->since_first);
-    x->visits.overdue = wm_soften(8 * h->since_last * visits / (h->since_first + 1));
-    x->visits.closeness = 1 / h->events_since;
-    x->visits.in_this_trip = h->in_this_trip;
-    x->visits.today = h->today;
-    x->visits.repeats = h->repeats / (visits + 1);
-    x->moves.share = share.moves;
-    x->moves.count = h->moves_from_here;
-    x->like_moves = share.like_moves;
-    x->hours.share = share.hours;
-    x->hours.of_its_visits = h->sums.hours.at_this_hour / (visits + 0.5F);
-    x->hours.of_its_days = h->sums.hours.on_this_weekday / (visits + 0.5F);
+static void prefetch(const void *self, int32_t venue) {
+    wm_crowd_prefetch(&((const context *)self)->crowd, venue);
 }
 
-static void describe_category(const worker *w, int32_t category, evidence *x) {
-    const wm_taste *own = wm_tally_peek(&w->base.tallies[TASTES], category),
-                   *all = &w->totals.taste;
-    x->taste = (wm_taste){own->visits / (all->visits + 1), own->next / (all->next + 1),
-                          own->at_this_hour / (all->at_this_hour + 1), own->today};
-    x->popularity.category_follows = wm_tally_get(&w->base.tallies[CATEGORY_MOVES], category);
+static void describe_visits(const wm_habit *h, const wm_habit_sums *share, features *x) {
+    x->visits = h->sums.visit;
+    x->month_visits = h->sums.month;
+    x->visit_share = share->visit;
+    x->month_share = share->month;
+    x->week_share = share->week;
+    x->day_share = share->day;
+    x->latest_share = share->latest;
+    x->since_last = log_time(h->since_last);
+    x->since_second = log_time(h->since_second);
+    x->since_first = log_time(h->since_first);
+    x->overdue = wm_fast_log2p1(8 * h->since_last * x->visits / (h->since_first + 1));
+    x->recency = 1 / h->events_since;
+    x->is_here = h->events_since == 1;
+    x->trip_visits = h->in_this_trip;
+    x->today_visits = h->today;
+    x->repeat_rate = h->repeats / (x->visits + 1);
 }
 
-static void describe(void *self, int32_t venue, void *out) {
-    const worker *w = self;
-    const wm_past *past = w->base.past;
-    const wm_tally *circle = &w->base.tallies[CIRCLE];
-    const wm_habit *habit = wm_tally_peek(&w->base.tallies[HABITS], venue);
-    const wm_flow *flow = wm_tally_peek(&w->base.tallies[FLOWS], venue), *all = &w->flow_totals;
-    const int32_t *category = past->data->items.category;
-    evidence *x = out;
-    x->situation = w->situation;
-    if (habit->sums.visits.all > 0)
-        describe_habit(w, habit, x);
-    if (category && category[venue] >= 0)
-        describe_category(w, category[venue], x);
-    x->visits.is_here = venue == w->moment.venue;
-    x->flows = (wm_flow){flow->next / (all->next + 2),
-                         flow->next_at_this_hour / (all->next_at_this_hour + 1),
-                         flow->before / (all->before + 2), flow->same_trip / (all->same_trip + 8),
-                         flow->with_previous / (all->with_previous + 8)};
-    x->distance.from_here = remoteness(w, w->moment.venue, venue);
-    x->distance.from_previous = remoteness(w, w->moment.previous, venue);
-    x->haunts = wm_cloud_near(&w->haunts, past->spots[venue]);
-    x->popularity.standing =
-        wm_standing_of(((const shared *)w->base.shared)->crowd, circle, &w->moment, venue);
-    x->friends = ((const wm_circle *)wm_tally_peek(circle, venue))->friends;
+static void describe_moves(const wm_habit *h, const wm_habit_sums *share, features *x) {
+    x->moves = h->moves;
+    x->move_share = share->move;
+    x->move_hour_share = share->move_hour;
+    x->move_path_share = share->move_path;
+    x->move_wait_share = share->move_wait;
+    x->soon_after_share = share->soon_after;
+    x->before_here_share = share->before_here;
+    x->from_nearby_share = share->from_nearby;
+    x->from_category_share = share->from_category;
+    x->same_role_share = share->same_role;
+    x->same_wait_share = share->same_wait;
+}
+
+static void describe_hours(const wm_habit *h, const wm_habit_sums *share, features *x) {
+    x->next_up_share = share->next_up;
+    x->from_hour_share = share->from_hour;
+    x->from_weekday_share = share->from_weekday;
+    x->hour_share = share->hour;
+    x->minute_share = share->minute;
+    x->day_type_share = share->day_type;
+    x->weekday_share = share->weekday;
+    x->hour_rate = h->sums.hour / (h->sums.visit + 0.5F);
+    x->weekday_rate = h->sums.weekday / (h->sums.visit + 0.5F);
+}
+
+static void describe_category(const context *c, int32_t category, features *x) {
+    const wm_category_habit *own = wm_tally_peek(&c->base.tallies[CATEGORIES], category);
+    const wm_category_habit *all = &c->totals.categories;
+    x->category_share = own->visits / (all->visits + 1);
+    x->category_move_share = own->moves / (all->moves + 1);
+    x->category_hour_share = own->hour / (all->hour + 1);
+    x->category_today = own->today;
+}
+
+static void describe_place(const context *c, int32_t venue, features *x) {
+    wm_proximity usual = wm_proximity_to(&c->top_venues, c->query.places[venue]);
+    x->distance = log_distance(c, c->query.venue, venue);
+    x->previous_distance = log_distance(c, c->query.previous, venue);
+    x->usual_distance = usual.nearest;
+    x->usual_block = usual.block;
+    x->usual_walk = usual.walk;
+    x->usual_district = usual.district;
+    x->usual_metro = usual.metro;
+}
+
+static void describe(void *self, int32_t venue, void *x) {
+    const context *c = self;
+    const wm_habit *habit = wm_tally_peek(&c->base.tallies[HABITS], venue);
+    int32_t category = wm_category_of(&c->base.log->items, venue);
+    if (habit->sums.visit > 0) {
+        wm_habit_sums share = wm_habit_shares(&habit->sums, &c->totals.sums);
+        describe_visits(habit, &share, x);
+        describe_moves(habit, &share, x);
+        describe_hours(habit, &share, x);
+    }
+    if (category >= 0)
+        describe_category(c, category, x);
+    describe_place(c, venue, x);
+    wm_crowd_describe(&c->crowd, venue, x);
 }
 
 const wm_blend_task WM_BLEND_VENUE = {
-    .list_length = 128,
-    .width = WM_FLOATS(evidence),
-    .situation_width = WM_FLOATS(situation),
+    .features = WM_FEATURES(WM_VENUE_FEATURES),
+    .width = WM_FLOATS(features),
     .reasons = WM_VENUE_REASONS,
+    .list_length = 128,
+    .needs_totals = true,
     .index = make_index,
-    .worker_size = sizeof(worker),
+    .release = release,
+    .context_size = sizeof(context),
     .start = start,
     .propose = propose,
-    .expect = expect,
+    .prefetch = prefetch,
     .describe = describe,
 };

@@ -1,0 +1,63 @@
+/* Which other cascades a cascade's members were in, and who came near them there. */
+#pragma once
+
+#include "log/question.h"
+#include "log/view.h"
+
+enum {
+    WM_MEMBERS = 128, /* the latest users of a cascade, which are all that is read of it */
+    WM_WINDOW = 32,   /* places to either side of a member that count as near */
+};
+
+/* A member counts for this much less than the one after it, in a sum that leans on the latest. */
+#define WM_FAST_DECAY 0.6F
+
+/* How a user stood to members in other cascades; features.h describes each. */
+typedef struct {
+    float next, soon, before, together, prompt, similar, timely, fresh;
+} wm_cooccurrence;
+
+typedef struct {
+    wm_cooccurrence last, recent;
+} wm_cooccurrences;
+
+/* Another cascade that shares members with this one. */
+typedef struct {
+    float similarity, recent_similarity;
+    float place;     /* there, of the latest member that it shares */
+    float has_first; /* 1 if it holds this cascade's first user */
+} wm_similar_cascade;
+
+/* The rest of what is known of a user before it is a candidate. */
+typedef struct {
+    float in_similar, ahead_in_similar, in_timely_similar, similar_count;
+    float active_now;
+    float follows, follows_lately, followed, followed_lately;
+} wm_mentions;
+
+/* Constants of the training events, in seconds. */
+typedef struct {
+    double gap, span; /* the usual time between a cascade's events, and that of the log */
+} wm_time_scales;
+
+/* One query's. All is borrowed. */
+typedef struct {
+    const wm_view *view;
+    const wm_question *question;
+    wm_time_scales scales;
+    wm_tally *own;           /* 1 for each user whom the view has in this very cascade */
+    wm_tally *cascades;      /* of wm_similar_cascade, over the actors */
+    wm_tally *cooccurrences; /* of wm_cooccurrences, over the users */
+    wm_tally *mentions;      /* of wm_mentions, over the users */
+    wm_shortlist *spare;
+} wm_cascade_query;
+
+/* The user's cascades in the view, other than this one. */
+static inline float wm_other_cascades(const wm_cascade_query *q, int32_t user) {
+    return (float)wm_popularity_count(&q->view->popularity, user) - wm_tally_get(q->own, user);
+}
+
+/* In this order, on untouched tallies. The last returns the feature similarity_total. */
+void wm_find_similar_cascades(const wm_cascade_query *q);
+void wm_count_cooccurrences(const wm_cascade_query *q);
+float wm_read_similar_cascades(const wm_cascade_query *q);
