@@ -1,12 +1,10 @@
 #include "model/blend/examples.h"
 
 #include "answer/batch.h"
-#include "model/blend/holdout.h"
+#include "model/blend/rounds.h"
 
 enum {
     SAMPLE_ROWS = 32,
-    MOST_ROUNDS = 16, /* for link and set */
-    ROUND_COST = 4,   /* their queries cost this many of next's, and so are fewer */
     LATE_ONE_IN = 4,
 };
 
@@ -19,8 +17,9 @@ typedef struct {
     wm_examples examples;
 } maker;
 
-static void add_examples(maker *m, const wm_dataset *data, wm_scope scope,
+static void add_examples(void *self, const wm_dataset *data, wm_scope scope,
                          const wm_request *request) {
+    maker *m = self;
     const wm_blend_task *task = m->task;
     g_autoptr(wm_replay) replay =
         wm_replay_new(&(wm_stored_events){0}, data, scope, NULL, task->needs_totals);
@@ -89,42 +88,6 @@ static void add_next_examples(maker *m, int32_t most) {
     wm_keeper_clear(&kept);
 }
 
-/* link and set: see holdout.h. */
-
-static void add_round(maker *m, const wm_dataset *data, bool exclude_seen, int32_t most) {
-    wm_task task = m->training->task;
-    wm_queries queries = wm_queries_of(data, task, WM_VALID, WM_EACH, false);
-    g_autoptr(wm_batch) batch =
-        wm_batch_new(&(wm_rules){data, task, WM_VALID, data->actors.count, exclude_seen, .top = 1});
-    for (size_t q = 0; q < queries.count; q++)
-        if (wm_random_uniform(&m->random) * (double)queries.count < most)
-            wm_batch_add(batch, queries.at[q]);
-    free(queries.at);
-    wm_request request = wm_batch_request(batch);
-    add_examples(m, data, (wm_scope){m->training->protocol, task, WM_VALID}, &request);
-}
-
-static bool has_revisits(const wm_dataset *data) {
-    g_auto(wm_sparse) visits = wm_dataset_visits(data);
-    for (int32_t i = 0; i < visits.start[visits.rows]; i++)
-        if (visits.weight[i] > 1)
-            return true;
-    return false;
-}
-
-static void add_rounds(maker *m, int32_t most) {
-    wm_dataset data = *m->training->data;
-    bool is_set = m->training->task == WM_SET, revisits = is_set && has_revisits(&data);
-    g_auto(wm_holdout) holdout = wm_holdout_new(m->training->data, m->training->task);
-    int32_t rounds = CLAMP(most / (holdout.queries_a_round + 1), 2, MOST_ROUNDS);
-    g_autofree uint8_t *split = wm_new(uint8_t, data.event_count);
-    data.split = split;
-    for (int32_t round = 0; round < rounds; round++) {
-        wm_holdout_split(&holdout, round, rounds, &m->random, split);
-        add_round(m, &data, is_set && !(revisits && round % 4 == 1), most / rounds + 1);
-    }
-}
-
 wm_examples wm_make_examples(const wm_training *training, wm_section *model, int32_t list_length,
                              int32_t most) {
     maker m = {training,
@@ -136,6 +99,6 @@ wm_examples wm_make_examples(const wm_training *training, wm_section *model, int
     if (training->task == WM_NEXT)
         add_next_examples(&m, most);
     else
-        add_rounds(&m, most / ROUND_COST + 1);
+        wm_run_rounds(training, most, &m.random, add_examples, &m);
     return m.examples;
 }
