@@ -16,7 +16,7 @@ from typing import Any
 import msgpack
 import numpy as np
 
-VERSION = 1
+VERSIONS = {"dataset": 1, "graph": 1, "embedding": 1, "model": 2, "ranking": 1, "checkpoint": 2}
 CHUNK_BYTES = 1 << 20
 NUMBER_TYPES = ("u1", "i2", "i4", "i8", "u8", "f4", "f8")
 
@@ -81,7 +81,7 @@ def read(path: str | os.PathLike[str]) -> list[Section]:
             if not isinstance(record, list) or record[:1] != ["waymark"]:
                 raise ValueError(f"{path} is not a Waymark stream")
             _, kind, version = record
-            if version != VERSION:
+            if version not in range(1, VERSIONS.get(kind, 0) + 1):
                 raise ValueError(f"{path} holds a {kind} from a newer Waymark")
             sections.append(_section(kind, version, records))
             end = records.tell()
