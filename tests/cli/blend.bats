@@ -11,19 +11,13 @@ sample() {
 
 # score KEY MODEL TASK [OPTION...] writes MODEL.mp and prints a test figure.
 score() {
-    seqtrain -q --model "$2" --task "$3" "${@:4}" -o "$2.mp" data.mp
-    rank -q data.mp "$2.mp" | evalk --json | figure "$1"
+    seqtrain -q --model "$2" --task "$3" "${@:4}" -o "$2.mp" data.mp &&
+        rank -q data.mp "$2.mp" | evalk --json | figure "$1"
 }
 
 # answers TABLE [OPTION...] prints blend.mp's answers on an unsplit table.
 answers() {
     segment -q --split none "$1" | rank --format tsv "${@:2}" blend.mp -
-}
-
-# column NAME prints one column of the table on standard input.
-column() {
-    awk -F'\t' -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) c = i; next }
-        { print $c }'
 }
 
 @test "blend and the baselines learn what popular cannot, on check-ins" {
@@ -68,10 +62,10 @@ column() {
     for task in link next set; do
         seqtrain -q --task "$task" --examples 2000 -o blend.mp data.mp
         rank -q --format tsv --top 1000 --min-visitors 0 data.mp blend.mp >answers.tsv
-        paste <(column query <answers.tsv) <(column score <answers.tsv) | awk '
-            $2 <= 0 { exit 1 } { sum[$1] += $2 }
-            END { for (q in sum) { if (sum[q] > 1.0001) exit 1; all += sum[q]; n++ }
-                  exit all / n < 0.7 }'
+        column query score <answers.tsv | awk '
+            !($2 > 0) { wrong++ } { sum[$1] += $2 }
+            END { for (q in sum) { wrong += sum[q] > 1.0001; all += sum[q]; n++ }
+                  exit wrong || !n || all / n < 0.7 }'
     done
 }
 
@@ -104,9 +98,12 @@ column() {
 
 @test "a query with nothing known in it is answered by popularity" {
     sample cascades --events 1000
-    seqtrain -q -o blend.mp data.mp
     printf 'cascade,user,time\nodd,ghost,1700000000\n' >new.csv
-    answers new.csv 2>&1 >/dev/null | grep popularity
+    seqtrain -q --model markov -o markov.mp data.mp
+    segment -q --split none new.csv | rank markov.mp - 2>&1 >/dev/null | grep popularity
+    # blend still knows who has been active.
+    seqtrain -q -o blend.mp data.mp
+    [[ $(answers new.csv --top 5 | column user | grep -c '^u') == 5 ]]
     sample checkins --events 1000
     seqtrain -q --task set -o blend.mp data.mp
     printf 'user,venue\nghost,nowhere\n' >new.csv
@@ -122,12 +119,12 @@ column() {
     rank -q --format tsv --top 3 --threads 2 data.mp blend.mp >each.tsv
     rank -q --format tsv --top 3 --queries last data.mp blend.mp >last.tsv
     holds "$(wc -l <each.tsv) > 1000"
-    cmp <(tail -3 each.tsv | cut -f 2-5) <(tail -3 last.tsv | cut -f 2-5)
+    cmp <(tail -3 each.tsv) <(tail -3 last.tsv)
 }
 
 @test "blend works on twenty rows of two columns" {
     awk 'BEGIN { print "user,venue"; for (i = 0; i < 20; i++) print i % 2 "," i % 2 "-" int(i / 2) % 3 }' >log.csv
     segment -q --split none log.csv | seqtrain -o blend.mp 2>notes
-    grep 'without the evidence of times, coordinates, categories, links' notes
+    grep 'without the features of times, coordinates, categories, links' notes
     [[ $(answers log.csv --top 1 | column venue | xargs) == "0-1 1-1" ]]
 }

@@ -29,6 +29,25 @@ figure() {
     jq -en --arg key "$1" 'input[$key]'
 }
 
+# satisfies FILTER [JQ_OPTION...]: standard input is one JSON value, of which the filter is true.
+satisfies() {
+    jq -se "${@:2}" "length == 1 and (.[0] | $1)"
+}
+
+# each_satisfies FILTER [JQ_OPTION...]: the same for one value or more.
+each_satisfies() {
+    jq -se "${@:2}" "length > 0 and all($1)"
+}
+
+# column NAME... prints those columns of the TSV on standard input, which must have them, and a row.
+column() {
+    awk -F'\t' -v names="$*" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, name, " ") }
+        NR == 1 { for (i = 1; i <= count; i++) if (!(name[i] in at)) exit; next }
+        { for (i = 1; i <= count; i++) printf "%s%s", $at[name[i]], i < count ? "\t" : "\n" }
+        END { exit NR < 2 }'
+}
+
 # holds EXPRESSION: a comparison of numbers, such as "0.5 > 0.2 + 0.1".
 holds() {
     echo "$1"

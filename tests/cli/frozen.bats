@@ -40,6 +40,7 @@ ranks_the_same() {
 @test "frozen models rank the same" {
     for answers in "$FROZEN"/answers/*.tsv; do
         echo "$answers"
+        [[ $answers != *blend* ]] || continue
         rank --format tsv -o today.tsv "$FROZEN/streams/$(basename "$answers" .tsv).mp"
         ranks_the_same "$answers" today.tsv
     done

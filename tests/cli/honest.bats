@@ -51,7 +51,7 @@ weights_ignore_test_items() {
     local table=$BATS_FILE_TMPDIR/$1 columns=$2 entry
     # shellcheck disable=SC2016
     rotate "$table" "$columns" '$NF == "test"' >shuffled.csv
-    run ! cmp -s "$table" shuffled.csv
+    run -1 cmp -s "$table" shuffled.csv
     for entry in "${@:3}"; do
         echo "$entry"
         train "$table" "${entry%:*}" "${entry#*:}"
@@ -70,6 +70,7 @@ weights_ignore_test_items() {
 }
 
 # Rows past each actor's Nth test event are changed; the queries up to the first of them may not.
+# That is so when frozen, and for the networks always. visibility.bats tests the rules of replay.
 queries_ignore_later_events() {
     local table=$BATS_FILE_TMPDIR/$1 columns=$2 entry
     awk -F, -v OFS=, '{ print $0, (NR == 1 ? "turn" : $NF == "test" ? ++turn[$1] : 0) }' \
@@ -86,18 +87,19 @@ queries_ignore_later_events() {
             awk -F'\t' 'NR == FNR { limit[$1] = $2; next } $2 <= limit[$1]' limits $name.all >$name
         done
         same_answers numbered changed
-        [[ $entry == popular* ]] || run ! cmp -s numbered.all changed.all
+        [[ $entry == popular* ]] || run -1 cmp -s numbered.all changed.all
     done
 }
 
 @test "changing a check-in changes no answer up to and for it" {
-    queries_ignore_later_events checkins.csv "2 4 5 6" {clsr,cf-adnn,markov,popular,blend}" next" \
-        {cf-adnn,blend}" next --known-time"
+    queries_ignore_later_events checkins.csv "2 4 5 6" {clsr,cf-adnn}" next" \
+        "cf-adnn next --known-time" {markov,popular,blend}" next --protocol frozen" \
+        "blend next --protocol frozen --known-time"
 }
 
 @test "changing a repost changes no answer up to and for it" {
-    queries_ignore_later_events cascades.csv 2 {stt,markov,popular,blend}" next" \
-        "stt next --encoder gru"
+    queries_ignore_later_events cascades.csv 2 "stt next"{," --encoder gru"} \
+        {markov,popular,blend}" next --protocol frozen"
 }
 
 @test "a next query sees its own time only under --known-time" {
@@ -113,13 +115,15 @@ queries_ignore_later_events() {
     done
 }
 
-@test "a set query sees no held-out event" {
+@test "a set query sees no test event and, when frozen, no validation event" {
     # shellcheck disable=SC2016
-    rotate "$BATS_FILE_TMPDIR/checkins.csv" "2 4 5 6" '$NF != "train"' >changed.csv
-    for model in clsr cf-adnn blend; do
-        train "$BATS_FILE_TMPDIR/checkins.csv" $model set
+    rotate "$BATS_FILE_TMPDIR/checkins.csv" "2 4 5 6" '$NF != "train"' >frozen.csv
+    # shellcheck disable=SC2016
+    rotate "$BATS_FILE_TMPDIR/checkins.csv" "2 4 5 6" '$NF == "test"' >replay.csv
+    for entry in {clsr,cf-adnn,blend}:{frozen,replay}; do
+        train "$BATS_FILE_TMPDIR/checkins.csv" "${entry%:*}" set --protocol "${entry#*:}"
         answers "$BATS_FILE_TMPDIR/checkins.csv" 2-5 >before
-        answers changed.csv 2-5 >after
+        answers "${entry#*:}.csv" 2-5 >after
         same_answers before after
     done
 }

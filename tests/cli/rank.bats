@@ -24,8 +24,8 @@ setup() {
     [[ $(answers bob --min-visitors 0 --exclude-seen) == "home zoo" ]]
     [[ $(rank -q data.mp set.mp | evalk --json | figure seen) == '"excluded"' ]]
     rank -q --format queries cascades.mp >out
-    jq -se 'length > 0 and all(.excluded == (.history | sort))' out
-    rank -q --format queries --include-seen cascades.mp | jq -se 'all(.excluded == [])'
+    each_satisfies '.excluded == (.history | sort)' <out
+    rank -q --format queries --include-seen cascades.mp | each_satisfies '.excluded == []'
 }
 
 @test "rank: for set, seen venues leave the relevant ones, and a user with none is skipped" {
@@ -37,8 +37,8 @@ setup() {
 @test "rank: for set, a user with no test event is in the table, and counted when skipped" {
     { cat worked.csv && echo dee,park,1700000000,,,,train; } | segment -q -o more.mp
     seqtrain -q --model popular --task set -o more-model.mp more.mp
-    rank -q --top 1 --format jsonl --user dee more.mp more-model.mp | jq -e '.venue == "cafe"'
-    rank more.mp more-model.mp 2>notes | evalk --json | jq -e '.queries == 1'
+    rank -q --top 1 --format jsonl --user dee more.mp more-model.mp | satisfies '.venue == "cafe"'
+    rank more.mp more-model.mp 2>notes | evalk --json | satisfies '.queries == 1'
     grep 'skipped 3 of 4 users' notes
 }
 
@@ -46,7 +46,8 @@ setup() {
     [[ $(answers ann) == "park cafe bar gym home" ]]
     [[ $(answers bob) == "park cafe bar gym" ]]
     [[ $(answers bob --min-visitors 4) == "park cafe bar gym" ]]
-    [[ $(answers cy --exclude-seen) == "" ]]
+    answers cy --exclude-seen >none
+    [[ $(<none) == "" ]]
     [[ $(answers ann --exclude-category Home --exclude-category Food) == "park gym" ]]
     rank -q --format trec worked.mp worked-model.mp | grep -c ' home ' | grep -x 3
 }
@@ -77,7 +78,8 @@ setup() {
         rank -q -o out.$format worked.mp worked-model.mp
         rank -q --format $format worked.mp worked-model.mp | cmp - out.$format
     done
-    rank -q --format mp -o named.csv worked.mp worked-model.mp && cmp named.csv out.mp
+    rank -q --format mp -o named.csv worked.mp worked-model.mp
+    cmp named.csv out.mp
     rank -q --category Food worked.mp worked-model.mp |
         cmp - <(rank -q --category Food --format tsv worked.mp worked-model.mp)
 }
@@ -85,7 +87,7 @@ setup() {
 @test "rank: with no queries, it says which others there are" {
     segment -q --window 1s -o single.mp worked.csv
     refuses 1 "--queries first" rank single.mp worked-model.mp
-    rank -q --queries first single.mp worked-model.mp | evalk --json | jq -e '.queries == 6'
+    rank -q --queries first single.mp worked-model.mp | evalk --json | satisfies '.queries == 6'
     refuses 1 "--split none" rank --split valid worked.mp link.mp
 }
 
@@ -93,12 +95,12 @@ setup() {
     ask() { rank -q --queries future --user ann --top 1 --format "$1" worked.mp worked-model.mp; }
     [[ $(ask csv) == $'user,rank,venue,score,category,lat,lon\nann,1,park,0.275,Park,40.7,-74' ]]
     [[ $(ask tsv | tr '\t' ,) == "$(ask csv)" ]]
-    ask jsonl | jq -e '. == {user: "ann", rank: 1, venue: "park", score: 0.275, category: "Park",
+    ask jsonl | satisfies '. == {user: "ann", rank: 1, venue: "park", score: 0.275, category: "Park",
         lat: 40.7, lon: -74}'
-    ask geojson | jq -e '.type == "FeatureCollection" and (.features[0] |
+    ask geojson | satisfies '.type == "FeatureCollection" and (.features[0] |
         .geometry == {type: "Point", coordinates: [-74, 40.7]} and .properties.venue == "park")'
     rank -q --format geojson --min-visitors 0 worked.mp worked-model.mp |
-        jq -e '.features | length == 18 and .[5].geometry == null'
+        satisfies '.features | length == 18 and .[5].geometry == null'
 }
 
 @test "rank: odd ids stay text in every format" {
@@ -159,11 +161,11 @@ setup() {
     ask() { rank -q --queries future --top 3 --format jsonl "$@" data.mp blend.mp; }
     ask --at '2030-01-01 04:00' --explain >night
     ask --at '2030-01-01 13:00' --explain >noon
-    run ! cmp -s night noon
+    run -1 cmp -s night noon
     jq -se 'any(.why // "" | test("visited"))' noon
     ask --at '2030-01-01 13:00' | jq -c . | diff - <(jq -c 'del(.why)' noon)
     category=$(head -n 1 noon | jq -r .category)
-    ask --category "$category" | jq -se --arg c "$category" 'length > 0 and all(.category == $c)'
+    ask --category "$category" | each_satisfies ".category == \"$category\""
 }
 
 @test "rank: threads and shards change no answer" {
@@ -185,12 +187,12 @@ setup() {
 }
 
 @test "rank: exported queries show what may be seen, and no more" {
-    rank -q --format queries --user bob worked.mp | jq -e '.user == "bob" and .truth == ["gym"] and
+    rank -q --format queries --user bob worked.mp | satisfies '.user == "bob" and .truth == ["gym"] and
         .history == ["park", "cafe", "bar", "gym", "park", "park"] and (.times | length) == 6 and
         (has("time") | not)'
-    rank -q --format queries --user bob --history 2 worked.mp | jq -e '.history == ["park", "park"]'
-    rank -q --format queries --task set worked.mp | jq -e '.history | length == 5'
-    rank -q --format queries --task link worked.mp | jq -se 'all(has("user") | not)'
+    rank -q --format queries --user bob --history 2 worked.mp | satisfies '.history == ["park", "park"]'
+    rank -q --format queries --task set worked.mp | satisfies '.history | length == 5'
+    rank -q --format queries --task link worked.mp | each_satisfies 'has("user") | not'
 }
 
 @test "rank: a model's own table, imported, scores as the model does" {
@@ -199,7 +201,7 @@ setup() {
         rank -q --format csv --min-visitors 0 --top 1000 "$data" "$model" >run.csv
         rank -q --import run.csv --name theirs -o theirs.mp "$data" "$model"
         rank -q "$data" "$model" | evalk --json - theirs.mp |
-            jq -e '.systems[1] | .name == "theirs" and (.difference.mrr | fabs) < 1e-4'
+            satisfies '.systems[1] | .name == "theirs" and (.difference.mrr | fabs) < 1e-4'
     done
 }
 

@@ -25,7 +25,7 @@ make_fixtures() {
     cd "$BATS_FILE_TMPDIR" || return
     worked_table >worked.csv
     segment -q -o worked.mp worked.csv
-    seqtrain -q --model popular -o worked-model.mp worked.mp
+    seqtrain -q --model popular --protocol frozen -o worked-model.mp worked.mp
     mksample checkins -q --events 1500 -o log.csv
     segment -q -o data.mp log.csv
     seqtrain -q --model markov -o next.mp data.mp

@@ -60,7 +60,9 @@ setup_file() {
     seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 <"$DATA" >piped.mp
     cat model.mp "$DATA" | cmp - piped.mp
     seqtrain -q "${SMALL[@]}" --threads 2 --epochs 2 --seed 2 -o other.mp "$DATA"
-    run ! diff <(fields model.mp) <(fields other.mp)
+    fields model.mp >first
+    fields other.mp >second
+    run -1 cmp first second
 }
 
 @test "training stops when patience runs out, and keeps the best epoch" {
@@ -68,7 +70,7 @@ setup_file() {
     mpcat --field curve/clsr/mrr model.mp | tail -n +2 | awk '
         { best[NR] = NR == 1 || $1 > best[NR - 1] ? $1 : best[NR - 1] }
         NR > 2 && best[NR] <= 1.01 * best[NR - 2] && !due { due = NR }
-        END { exit due != NR }'
+        END { exit !due || due != NR }'
     highest=$(sed -n 's/.*validation mrr //p' log | sort -n | tail -1)
     kept=$(rank -q --split valid "$DATA" model.mp | evalk --json | figure mrr)
     holds "($kept - $highest) ^ 2 < 1e-8"
@@ -81,7 +83,7 @@ setup_file() {
     head -5 "$TABLE" | sed '2,$s/^[^,]*/one/' | segment -q --split none |
         seqtrain "${SMALL[@]}" --epochs 7 -o model.mp 2>log
     grep "epoch 7:" log
-    run ! grep "validation mrr" log
+    run -1 grep "validation mrr" log
 }
 
 @test "a refit runs the epochs that validation chose" {
@@ -120,10 +122,10 @@ END
     interrupted USR1 "epoch" "${options[@]}" | grep "status 1"
     seqtrain "${options[@]}" 2>log
     grep "resuming from state" log
-    run ! grep "epoch 1:.*validation" log
+    run -1 grep "epoch 1:.*validation" log
     cmp unbroken.mp model.mp
     seqtrain "${options[@]}" 2>log
-    run ! grep "epoch [0-9]*:" log
+    run -1 grep "epoch [0-9]*:" log
     cmp unbroken.mp model.mp
 }
 

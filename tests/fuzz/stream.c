@@ -21,7 +21,8 @@ static void rank_with(wm_section *dataset, wm_section *trained, wm_rank_format f
     wm_model model;
     if (!wm_dataset_open(dataset, &data, NULL) || !wm_model_open(trained, &model, NULL))
         return;
-    wm_rank_options options = {format, .split = -1, .kind = -1, .task = -1, .protocol = -1, .top = 3};
+    wm_rank_options options = {format,     .split = -1,    .kind = -1,
+                               .task = -1, .protocol = -1, .top = 3};
     options.explain = wm_rank_is_table(format) && model.type->traits & WM_EXPLAINS;
     g_autoptr(wm_section) ranking = wm_section_new(WM_RANKING, "rank");
     wm_rank(&options, &data, &model, wm_cpu_backend(), ranking, nowhere, NULL);

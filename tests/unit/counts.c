@@ -1,9 +1,9 @@
-/* Tallies, tables and short lists, against brute force. */
+/* Tallies, top rows, running popularity and short lists, against brute force. */
 #include "support/testing.h"
 
-#include "answer/shortlist.h"
-#include "answer/top_rows.h"
+#include "answer/from_list.h"
 #include "base/random.h"
+#include "base/top_rows.h"
 
 enum { CLASSES = 300, KNOWN = 280, TOP = 40 };
 
@@ -56,7 +56,7 @@ TEST(a_cut_list_is_the_head_of_the_sorted_one) {
     }
 }
 
-TEST(a_table_keeps_the_heaviest_sums_of_each_row) {
+TEST(top_rows_keep_the_heaviest_sums_of_each_row) {
     enum { ROWS = 900, GROUPS = 300, ENTRIES = 6000, KEEP = 12 };
     wm_random random = wm_random_new(3, 0);
     int32_t row[ENTRIES], column[ENTRIES], group[ROWS];
@@ -68,7 +68,7 @@ TEST(a_table_keeps_the_heaviest_sums_of_each_row) {
     }
     g_auto(wm_sparse) matrix = wm_sparse_group(ROWS, ENTRIES, row, column, NULL);
     g_auto(wm_sparse) groups = wm_sparse_group(GROUPS, ROWS, group, NULL, NULL);
-    g_auto(wm_sparse) table = wm_table_merge(groups, matrix, TOP, KEEP);
+    g_auto(wm_sparse) table = wm_top_rows_merge(groups, matrix, TOP, KEEP);
     for (int32_t g = 0; g < GROUPS; g++) {
         wm_scored sums[TOP];
         for (int32_t c = 0; c < TOP; c++)
@@ -82,6 +82,82 @@ TEST(a_table_keeps_the_heaviest_sums_of_each_row) {
             assert_true(table.weight[table.start[g] + kept] == sums[kept].score);
         }
         assert_int_equal(wm_sparse_length(table, g), kept);
+    }
+}
+
+/* What a popularity should hold. */
+typedef struct {
+    int32_t count[CLASSES];
+    int32_t since[CLASSES]; /* when each reached its count */
+    int32_t clock;
+} plain_counts;
+
+static void check_popularity(const wm_popularity *popularity, const plain_counts *plain,
+                             const uint8_t *allowed) {
+    const int32_t *count = plain->count;
+    int32_t ordered = 0, highest = 0;
+    double total = 0;
+    for (int32_t c = 0; c < CLASSES; c++) {
+        bool ranked = c < KNOWN || count[c];
+        assert_int_equal(wm_popularity_ranks(popularity, c), ranked);
+        assert_int_equal(wm_popularity_count(popularity, c), count[c]);
+        ordered += ranked && (!allowed || allowed[c]);
+        total += ranked ? count[c] + 0.5 : 0;
+        highest = MAX(highest, count[c]);
+    }
+    assert_false(wm_popularity_ranks(popularity, CLASSES));
+    assert_int_equal(popularity->highest, highest);
+    for (int32_t c = 0; c < CLASSES; c++)
+        assert_within(wm_popularity_share(popularity, c),
+                      c < KNOWN || count[c] ? (count[c] + 0.5) / total : 0, 1e-7);
+
+    int32_t steps = 0, class = wm_popularity_next(popularity, -1);
+    for (int32_t level = highest; level >= 0; level--) {
+        const wm_popularity_level *held = &popularity->levels.at[level];
+        assert_int_equal(held->first, class >= 0 && count[class] == level ? class : -1);
+        for (int32_t since = -1; class >= 0 && count[class] == level; steps++) {
+            assert_true(wm_popularity_ranks(popularity, class) && (!allowed || allowed[class]));
+            assert_true(plain->since[class] > since);
+            since = plain->since[class];
+            class = wm_popularity_next(popularity, class);
+        }
+        assert_int_equal(held->at_least, steps);
+    }
+    assert_int_equal(class, -1);
+    assert_int_equal(steps, ordered);
+}
+
+TEST(a_running_popularity_keeps_its_order_whole_and_narrowed) {
+    for (int round = 0; round < 24; round++) {
+        wm_random random = wm_random_new(5, round);
+        plain_counts plain = {.clock = CLASSES};
+        uint8_t allowed[CLASSES];
+        for (int32_t c = 0; c < CLASSES; c++) {
+            plain.count[c] = c < KNOWN ? wm_random_below(&random, 1 + round % 4 * 3) : 0;
+            plain.since[c] = c;
+            allowed[c] = round && !wm_random_below(&random, 1 + round % 6 * 8);
+        }
+        g_auto(wm_popularity) whole =
+            wm_popularity_new(round % 4 ? plain.count : NULL, KNOWN, CLASSES);
+        g_auto(wm_popularity) narrowed = {0};
+        assert_false(wm_popularity_is_narrowed_to(&narrowed, NULL));
+        for (int step = 0; step < 600; step++) {
+            if (step % 250 == 0)
+                wm_popularity_narrow(&narrowed, &whole, allowed);
+            check_popularity(&whole, &plain, NULL);
+            check_popularity(&narrowed, &plain, allowed);
+            /* Most often one of the last, which have yet to join. */
+            int32_t class = CLASSES - 1 - (int32_t)(CLASSES * pow(wm_random_uniform(&random), 3));
+            plain.count[class]++;
+            plain.since[class] = plain.clock++;
+            wm_popularity_add(&whole, class);
+            wm_popularity_add(&narrowed, class);
+        }
+        assert_true(wm_popularity_is_narrowed_to(&whole, NULL));
+        assert_true(wm_popularity_is_narrowed_to(&narrowed, allowed));
+        assert_false(wm_popularity_is_narrowed_to(&narrowed, NULL));
+        allowed[round] ^= 1;
+        assert_false(wm_popularity_is_narrowed_to(&narrowed, allowed));
     }
 }
 
@@ -102,8 +178,15 @@ static void check_answer(const wm_request *request, const float *order) {
             rivals[count++] = (wm_scored){c, order[c]};
     qsort(rivals, count, sizeof *rivals, by_falling_score);
     double total = 0;
+    uint8_t given[CLASSES] = {0};
     for (int32_t i = 0; i < TOP; i++) {
-        assert_int_equal(request->best[i], i < count ? rivals[i].id : -1);
+        int32_t id = request->best[i];
+        assert_int_equal(id >= 0, i < count);
+        assert_true(id < 0 || (order[id] == rivals[i].score && !given[id]++));
+        assert_true(id < 0 ||
+                    (wm_request_allows(request, 0, id) && !wm_request_is_truth(request, 0, id)));
+        /* A filter's exceptions follow their equals. */
+        assert_true(id < 0 || request->allowed || id == rivals[i].id);
         assert_true(i == 0 || request->best_score[i] <= request->best_score[i - 1]);
         total += i < count ? request->best_score[i] : 0;
     }
@@ -148,9 +231,10 @@ TEST(an_answer_is_the_list_and_then_the_rest_by_popularity) {
             .best_score = best_score,
             .truth_score = truth_score,
             .ahead = ahead};
-        g_auto(wm_popularity) popularity = wm_popularity_new(counts, KNOWN);
-        wm_popularity_prepare(&popularity, &request);
-        wm_shortlist_answer(&list, &popularity, &request, 0);
+        g_auto(wm_popularity) whole = wm_popularity_new(counts, KNOWN, CLASSES);
+        g_auto(wm_popularity) popularity = {0};
+        wm_popularity_narrow(&popularity, &whole, request.allowed);
+        wm_answer_from_list(&list, &popularity, &request, 0);
         check_answer(&request, order);
     }
 }
@@ -159,7 +243,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tally_sums_forgets_and_resets),
         cmocka_unit_test(a_cut_list_is_the_head_of_the_sorted_one),
-        cmocka_unit_test(a_table_keeps_the_heaviest_sums_of_each_row),
+        cmocka_unit_test(top_rows_keep_the_heaviest_sums_of_each_row),
+        cmocka_unit_test(a_running_popularity_keeps_its_order_whole_and_narrowed),
         cmocka_unit_test(an_answer_is_the_list_and_then_the_rest_by_popularity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 /* Posing queries, answering by popularity, and placing truths, against plain references. */
-#include "answer/popularity.h"
+#include "answer/tail.h"
 #include "base/random.h"
 #include "rank/job.h"
 #include "support/testing.h"
@@ -19,7 +19,7 @@ static void make_world(world *w, wm_random *random) {
         w->actor_start[w->actor[e] + 1] = e + 1;
         w->events[e] = e;
         w->item[e] = wm_random_below(random, ITEMS);
-        w->split[e] = e % LENGTH < 70 || wm_random_below(random, 2) ? WM_TRAIN : WM_VALID;
+        w->split[e] = e % LENGTH < 70 ? WM_TRAIN : wm_random_below(random, WM_TEST + 1);
     }
     for (int32_t i = 0; i < ITEMS; i++) {
         w->counts[i % KNOWN] = wm_random_below(random, 6);
@@ -41,7 +41,8 @@ static bool is_eligible(const wm_rules *rules, wm_query query, int32_t item) {
     const wm_dataset *data = rules->data;
     bool seen = false;
     for (int32_t e = data->actor_start[query.actor]; e < query.event; e++)
-        seen |= data->item[e] == item && (rules->task == WM_NEXT || data->split[e] == WM_TRAIN);
+        seen |=
+            data->item[e] == item && (rules->task == WM_NEXT || data->split[e] <= rules->last_seen);
     if (seen && rules->exclude_seen)
         return false;
     return !rules->allowed || (seen ? rules->allowed_if_seen : rules->allowed)[item];
@@ -49,11 +50,13 @@ static bool is_eligible(const wm_rules *rules, wm_query query, int32_t item) {
 
 static void check_popular_answer(const world *w, const wm_request *request, int32_t q) {
     int32_t rivals[KNOWN], count = 0;
+    /* Among equals, those that only this query may be offered come last. */
     for (int32_t level = 5; level >= 0; level--)
-        for (int32_t i = 0; i < KNOWN; i++)
-            if (w->counts[i] == level && wm_request_allows(request, q, i) &&
-                !wm_request_is_truth(request, q, i))
-                rivals[count++] = i;
+        for (int shared = 1; shared >= 0; shared--)
+            for (int32_t i = 0; i < KNOWN; i++)
+                if (w->counts[i] == level && (!request->allowed || request->allowed[i]) == shared &&
+                    wm_request_allows(request, q, i) && !wm_request_is_truth(request, q, i))
+                    rivals[count++] = i;
     for (int32_t place = 0; place < TOP; place++)
         assert_int_equal(request->best[q * TOP + place], place < count ? rivals[place] : -1);
     for (int32_t t = request->truths.start[q]; t < request->truths.start[q + 1]; t++) {
@@ -68,32 +71,36 @@ static void check_popular_answer(const world *w, const wm_request *request, int3
 
 static void check_batch(const world *w, const wm_rules *rules, wm_batch *batch) {
     wm_request request = wm_batch_request(batch);
-    g_auto(wm_popularity) popularity = wm_popularity_new(w->counts, KNOWN);
-    wm_popularity_answer(&popularity, &request);
+    g_auto(wm_popularity) whole = wm_popularity_new(w->counts, KNOWN, ITEMS);
+    g_auto(wm_popularity) popularity = {0};
+    wm_popularity_narrow(&popularity, &whole, request.allowed);
     assert_true(request.count > 0);
     for (int32_t q = 0; q < request.count; q++) {
         for (int32_t i = 0; i < ITEMS; i++)
             assert_int_equal(wm_request_allows(&request, q, i),
                              is_eligible(rules, request.queries[q], i));
+        wm_popular_tail(&popularity, &request, q, NULL, 0, 1);
         check_popular_answer(w, &request, q);
     }
     wm_batch_empty(batch);
 }
 
 TEST(requests_and_popular_answers_follow_the_rules) {
-    for (uint64_t round = 0; round < 32; round++) {
+    for (uint64_t round = 0; round < 64; round++) {
+        wm_split split = round & 16 ? WM_TEST : WM_VALID;
         wm_random random = wm_random_new(round, 0);
         world w = {0};
         make_world(&w, &random);
         const wm_rules rules = {&w.data,
                                 round & 1 ? WM_SET : WM_NEXT,
-                                WM_VALID,
+                                split,
+                                .last_seen = round & 32 ? split - 1 : WM_TRAIN,
                                 .exclude_seen = round & 2,
                                 .top = TOP,
                                 .allowed = round & 4 ? w.allowed : NULL,
                                 .allowed_if_seen = round & 4 ? w.allowed_if_seen : NULL,
                                 .fold_from = round % 2 == 0 && round & 8 ? 3 : 0};
-        wm_queries queries = wm_queries_of(&w.data, rules.task, WM_VALID, WM_EACH, false);
+        wm_queries queries = wm_queries_of(&w.data, rules.task, split, WM_EACH, false);
         g_autoptr(wm_batch) batch = wm_batch_new(&rules);
         for (size_t i = 0; i < queries.count; i++) {
             if (!wm_batch_takes(batch, queries.at[i]))
@@ -119,11 +126,12 @@ TEST(truths_stand_behind_their_ties) {
     assert_memory_equal(placed.rank, ((int32_t[]){3, 4, 6, 0}), 4 * sizeof(int32_t));
 }
 
-static void know_nothing(void *scorer G_GNUC_UNUSED, const wm_request *request) {
-    memset(request->unanswered, true, request->count);
+static void answer_by_popularity(void *popularity, const wm_request *request) {
+    for (int32_t q = 0; q < request->count; q++)
+        wm_popular_tail(popularity, request, q, NULL, 0, 1);
 }
 
-TEST(validation_answers_by_popularity_what_a_model_cannot) {
+TEST(validation_counts_ties_against_the_truth_and_an_unranked_one_as_0) {
     wm_random random = wm_random_new(1, 0);
     world w = {0};
     make_world(&w, &random);
@@ -131,17 +139,19 @@ TEST(validation_answers_by_popularity_what_a_model_cannot) {
     double sum = 0, queries = 0;
     for (int32_t e = 0; e < EVENTS; e++) {
         int32_t rank = 0;
-        for (int32_t i = 0; i < ITEMS; i++)
+        for (int32_t i = 0; i < KNOWN; i++)
             rank += counts[i] >= counts[w.item[e]];
-        sum += w.split[e] == WM_VALID ? 1.0 / rank : 0;
+        sum += w.split[e] == WM_VALID && w.item[e] < KNOWN ? 1.0 / rank : 0;
         queries += w.split[e] == WM_VALID;
     }
-    g_autoptr(wm_validation) validation = wm_validation_new(&w.data, WM_NEXT, false);
-    assert_true(fabs(wm_validation_mrr(validation, know_nothing, NULL) - sum / queries) < 1e-12);
+    g_autoptr(wm_validation) validation = wm_validation_new(&w.data, WM_NEXT, false, EVENTS);
+    g_auto(wm_popularity) popularity = wm_popularity_new(counts, KNOWN, ITEMS);
+    assert_within(wm_validation_mrr(validation, answer_by_popularity, &popularity), sum / queries,
+                  1e-12);
 }
 
 TEST(validation_of_one_long_cascade_is_bounded) {
-    enum { LONG = 100000 };
+    enum { LONG = 100000, MOST = 5000 };
     g_autofree int32_t *numbers = wm_new(int32_t, LONG);
     g_autofree int32_t *zeros = wm_new(int32_t, LONG);
     g_autofree uint8_t *split = wm_new(uint8_t, LONG);
@@ -160,9 +170,9 @@ TEST(validation_of_one_long_cascade_is_bounded) {
                              .sequence = zeros,
                              .split = split,
                              .sequences = {1, start, numbers}};
-    g_autoptr(wm_validation) validation = wm_validation_new(&data, WM_NEXT, false);
+    g_autoptr(wm_validation) validation = wm_validation_new(&data, WM_NEXT, false, MOST);
     const wm_request *request = wm_validation_request(validation);
-    assert_in_range(request->count, 100, WM_MOST_VALIDATION_QUERIES);
+    assert_in_range(request->count, 100, MOST);
     assert_in_range(request->flipped.start[request->count], 1, 20000000);
 }
 
@@ -170,7 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(requests_and_popular_answers_follow_the_rules),
         cmocka_unit_test(truths_stand_behind_their_ties),
-        cmocka_unit_test(validation_answers_by_popularity_what_a_model_cannot),
+        cmocka_unit_test(validation_counts_ties_against_the_truth_and_an_unranked_one_as_0),
         cmocka_unit_test(validation_of_one_long_cascade_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

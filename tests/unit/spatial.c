@@ -70,8 +70,42 @@ TEST(nearest_neighbours_match_brute_force) {
             int32_t count = 0;
             for (const int32_t *item = rows[i]; count < MOST && *item >= 0; item++)
                 found[count++] =
-                    (wm_neighbour){*item, wm_chord_squared(p.points[i], p.points[*item])};
+                    (wm_neighbour){*item, 0, wm_chord_squared(p.points[i], p.points[*item])};
             check_nearest(&p, i, i, RADII[r], found, count);
+        }
+    }
+}
+
+TEST(the_nearest_before_a_moment_match_brute_force) {
+    places p = scatter();
+    wm_random random = wm_random_new(2, 0);
+    int32_t arrival[COUNT];
+    wm_permutation(&random, arrival, COUNT);
+    g_autoptr(wm_spatial) index = wm_spatial_new(p.points, COUNT);
+    wm_spatial_set_arrivals(index, arrival);
+    for (int centre = 0; centre < COUNT; centre++) {
+        int32_t end = wm_random_below(&random, centre % 2 ? COUNT + 2 : 2 * MOST);
+        wm_neighbour found[MOST];
+        int32_t count = wm_spatial_nearest_before(index, p.points[centre], end, MOST, found);
+        bool taken[COUNT] = {0};
+        for (int32_t place = 0; place < MOST; place++) {
+            int best = -1;
+            double least = INFINITY;
+            for (int i = 0; i < COUNT; i++) {
+                double chord = wm_chord_squared(p.points[centre], p.points[i]);
+                if (!taken[i] && arrival[i] < end &&
+                    (chord < least || (chord == least && arrival[i] < arrival[best]))) {
+                    best = i;
+                    least = chord;
+                }
+            }
+            assert_int_equal(place < count ? found[place].item : -1, best);
+            if (best < 0)
+                break;
+            assert_int_equal(found[place].arrival, arrival[best]);
+            assert_within(wm_metres_of(found[place].chord_squared), haversine(&p, centre, best),
+                          1e-3);
+            taken[best] = true;
         }
     }
 }
@@ -125,6 +159,7 @@ TEST(an_empty_index_finds_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearest_neighbours_match_brute_force),
+        cmocka_unit_test(the_nearest_before_a_moment_match_brute_force),
         cmocka_unit_test(a_cover_holds_each_close_pair_once),
         cmocka_unit_test(a_crowd_at_one_point_has_no_hub_and_one_group),
         cmocka_unit_test(an_empty_index_finds_nothing),
