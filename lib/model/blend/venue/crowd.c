@@ -18,9 +18,14 @@ static void count_own(wm_crowd *crowd) {
         return;
     crowd->whole_actor = question->replays ? -1 : question->actor;
     wm_tally_reset(crowd->own);
+    wm_tally_reset(crowd->own_categories);
     wm_history own = wm_view_history(crowd->view, question->actor);
-    for (int32_t i = question->replays ? MAX(own.count - OWN_EVENTS, 0) : 0; i < own.count; i++)
+    for (int32_t i = question->replays ? MAX(own.count - OWN_EVENTS, 0) : 0; i < own.count; i++) {
+        int32_t category = wm_category_of(&crowd->view->log->items, own.at[i].item);
         wm_histogram_add(wm_tally_touch(crowd->own, own.at[i].item), &own.at[i]);
+        if (category >= 0)
+            wm_histogram_add(wm_tally_touch(crowd->own_categories, category), &own.at[i]);
+    }
 }
 
 static void add_moves(wm_crowd_sums *to, const wm_crowd_sums *from) {
@@ -175,13 +180,14 @@ static void describe_popularity(const wm_crowd *crowd, int32_t venue, wm_venue_f
     x->crowd_hour = share_at_hour(all, own, q);
     x->crowd_day_type = q->now.day >= 5 ? weekend / 2 : (1 - weekend) / 5;
     if (category >= 0)
-        x->crowd_category_hour = share_at_hour(&totals->categories[category], own, q);
+        x->crowd_category_hour = share_at_hour(&totals->categories[category],
+                                               wm_tally_peek(crowd->own_categories, category), q);
 }
 
 static void describe_trend(const wm_crowd *crowd, int32_t venue, wm_venue_features *x) {
     const wm_question *question = crowd->query->question;
     wm_occurrences all = wm_view_occurrences(crowd->view, venue);
-    int32_t end = wm_count_before(all.at, all.count, question->now);
+    int32_t end = question->replays ? all.count : wm_count_before(all.at, all.count, question->now);
     for (int32_t i = MAX(end - EVENTS_FOR_TREND, 0); i < end; i++) {
         float days = days_from_now(crowd, all.at[i].time),
               other = all.at[i].id.actor != question->actor;

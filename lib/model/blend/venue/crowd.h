@@ -16,8 +16,9 @@ typedef struct {
     const wm_view *view;
     const wm_venue_query *query;
     const wm_spatial *nearest; /* see wm_venue_index_new */
-    wm_tally *own;  /* of wm_visit_histogram over the items: the user's part in the view's totals */
-    wm_tally *sums; /* of wm_crowd_sums over the items */
+    wm_tally *own; /* of wm_visit_histogram over the items: the user's part in the view's totals */
+    wm_tally *own_categories; /* the same over the categories */
+    wm_tally *sums;           /* of wm_crowd_sums over the items */
     wm_shortlist *spare;
     int32_t whole_actor; /* whose every event is in `own`, or -1 */
     wm_crowd_sums totals;

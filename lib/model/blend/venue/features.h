@@ -17,7 +17,7 @@ enum { WM_STEPS_A_DAY = 96 };
     X(trip_length, query, 0, "events so far in the latest trip")                                   \
     X(events_today, query, WM_TIMES, "events since midnight")                                             \
     X(continues_trip, query, 0, "1 if the event is known to continue that trip")                   \
-    X(opens_trip, query, 0, "1 if it is known to open a new one")                                  \
+    X(opens_trip, query, 0, "1 if it is known to belong to another")                               \
     X(has_times, query, 0, "1 if the log has times")                                               \
     X(known_time, query, WM_TIMES, "1 if the event's own time is known")                           \
     X(wait, query, WM_TIMES, "log time from the latest event to the query's moment")               \

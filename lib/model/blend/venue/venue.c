@@ -10,7 +10,7 @@ typedef struct {
     wm_spatial *nearest;
 } venue_index;
 
-enum { HABITS, OWN, CROWD, CATEGORIES };
+enum { HABITS, OWN, CROWD, CATEGORIES, OWN_CATEGORIES };
 
 typedef struct {
     wm_context base;
@@ -38,11 +38,13 @@ static void start(void *self) {
         &tallies[HABITS], 3, items->names.count,
         (int32_t[]){WM_FLOATS(wm_habit), WM_FLOATS(wm_visit_histogram), WM_FLOATS(wm_crowd_sums)});
     tallies[CATEGORIES] = wm_tally_new(items->categories.count, WM_FLOATS(wm_category_habit));
+    tallies[OWN_CATEGORIES] = wm_tally_new(items->categories.count, WM_FLOATS(wm_visit_histogram));
     c->top_venues = wm_point_set_new(TOP_VENUES, &c->base.kept);
     c->crowd = (wm_crowd){NULL,
                           &c->query,
                           ((const venue_index *)c->base.index)->nearest,
                           &tallies[OWN],
+                          &tallies[OWN_CATEGORIES],
                           &tallies[CROWD],
                           &c->base.spare,
                           -1};
@@ -70,7 +72,7 @@ static void describe_query(const context *c, features *x) {
     x->opens_trip = q->question->trip == WM_TRIP_OPENS;
     x->has_times = q->log->timed;
     x->known_time = q->question->known_time;
-    x->wait = log_time(q->wait / 6);
+    x->wait = log_time(q->wait / 24);
     x->last_gap =
         q->last > q->first ? log_time((float)(q->last->time - q->last[-1].time) / 86400) : 0;
     x->last_step = log_distance(c, q->previous, q->venue);
