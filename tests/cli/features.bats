@@ -1,0 +1,11 @@
+# On seeded random logs, each of blend's features equals a slow, plain computation on the log cut at
+# the query's moment. tests/reference has one for each task.
+load common
+
+agrees() {
+    python3 -B "$ROOT/tests/reference/$1.py"
+}
+
+@test "the next venue's features equal their plain computation" {
+    agrees next_venue
+}
