@@ -101,10 +101,10 @@ static void describe_visits(const context *c, const stop *at, int32_t entry, can
     for (int32_t i = read.first; i < read.end; i++) {
         const wm_event *e = who.events.at + visits[i];
         float away = fabsf((float)(visits[i] - who.now) + 0.5F);
-        bool opens = !visits[i] || e[-1].trip != e->trip;
+        int32_t previous = visits[i] && e[-1].trip == e->trip ? e[-1].item : -1;
         near += wm_fast_decay(away / 8);
         season += wm_fast_decay(away / 40);
-        moves += (opens ? -1 : e[-1].item) == at->previous;
+        moves += at->previous < 0 ? e->opens_trip : previous == at->previous;
         if (!c->base.log->timed)
             continue;
         wm_week_time then = wm_week_time_of(e);
