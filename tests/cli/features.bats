@@ -9,3 +9,11 @@ agrees() {
 @test "the next venue's features equal their plain computation" {
     agrees next_venue
 }
+
+@test "link's features equal their plain computation" {
+    agrees link
+}
+
+@test "set's features equal their plain computation" {
+    agrees venue_set
+}

@@ -47,17 +47,25 @@ def count_before(events, time):
 
 
 @functools.cache
+def direction(lat, lon):
+    lat, lon = math.radians(lat), math.radians(lon)
+    return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
+
+
+@functools.cache
 def point(lat, lon):
     """In km from the Earth's centre, rounded to single precision: half a metre."""
-    lat, lon = math.radians(lat), math.radians(lon)
-    unit = math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
-    return struct.unpack("3f", struct.pack("3f", *(6371.004 * x for x in unit)))
+    return struct.unpack("3f", struct.pack("3f", *(6371.004 * x for x in direction(lat, lon))))
 
 
 def km(q, a, b):
     if a in q.place and b in q.place:
         return math.dist(point(*q.place[a]), point(*q.place[b]))
     return 0 if a == b else FARTHEST_KM
+
+
+def same_category(q, a, b):
+    return a in q.category and q.category[a] == q.category.get(b)
 
 
 def log_km(distance):

@@ -18,6 +18,7 @@ from formulas import (
     log2p1,
     log_km,
     proximity,
+    same_category,
 )
 from logs import DAY, HOUR, START, TEST, VALID, checkins, local_hour, local_weekday
 
@@ -51,10 +52,6 @@ class Standpoint:
 
     def is_today(self, e):
         return self.q.timed and e.time >= self.midnight
-
-
-def same_category(q, a, b):
-    return a in q.category and q.category[a] == q.category.get(b)
 
 
 def weigh_visit(s, i):
