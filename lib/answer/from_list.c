@@ -68,7 +68,7 @@ void wm_answer_from_list(wm_shortlist *list, const wm_popularity *popularity,
     for (int32_t i = 0; i < count; i++)
         list->at[i].score =
             list->at[i].score > LEAST_PROBABILITY ? MIN(list->at[i].score, 1) : LEAST_PROBABILITY;
-    wm_shortlist_cut(list, count);
+    wm_shortlist_sort(list);
     if (!place_listed(list, request, query))
         return;
     g_autofree int32_t *listed = wm_new(int32_t, count);

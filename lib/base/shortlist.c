@@ -1,5 +1,6 @@
 #include "base/shortlist.h"
 
+#include "base/random.h"
 #include "base/sort.h"
 #include "base/wide.h"
 
@@ -23,8 +24,13 @@ static uint32_t rank_of(wm_scored entry) {
     return ~(uint32_t)MAX(bits, 0);
 }
 
-static wm_scored entry_of(uint64_t key) {
-    wm_scored entry = {(int32_t)(key & UINT32_MAX)};
+/* Ties go by (id ^ mask) * factor, which `inverse` undoes. */
+typedef struct {
+    uint32_t mask, factor, inverse;
+} tie_order;
+
+static wm_scored entry_of(uint64_t key, tie_order ties) {
+    wm_scored entry = {(int32_t)((uint32_t)key * ties.inverse ^ ties.mask)};
     uint32_t bits = ~(uint32_t)(key >> 32);
     memcpy(&entry.score, &bits, sizeof bits);
     return entry;
@@ -46,7 +52,7 @@ WM_WIDE static uint32_t find_threshold(const wm_scored *entries, int32_t count, 
     return used == BUCKETS ? UINT32_MAX : (uint32_t)MIN(least + (used << SHIFT) - 1, UINT32_MAX);
 }
 
-void wm_shortlist_cut(wm_shortlist *list, int32_t keep) {
+static void cut(wm_shortlist *list, int32_t keep, tie_order ties) {
     int32_t count = (int32_t)list->count, found = 0;
     keep = MIN(keep, count);
     uint32_t threshold = count > keep + 16 ? find_threshold(list->at, count, keep) : UINT32_MAX;
@@ -54,13 +60,23 @@ void wm_shortlist_cut(wm_shortlist *list, int32_t keep) {
     uint64_t *keys = list->keys.at;
     for (int32_t i = 0; i < count; i++) {
         uint32_t rank = rank_of(list->at[i]);
-        keys[found] = (uint64_t)rank << 32 | (uint32_t)list->at[i].id;
+        keys[found] =
+            (uint64_t)rank << 32 | (uint32_t)(((uint32_t)list->at[i].id ^ ties.mask) * ties.factor);
         found += rank <= threshold;
     }
     wm_sort_keys(keys, NULL, found);
     for (int32_t i = 0; i < keep; i++)
-        list->at[i] = entry_of(keys[i]);
+        list->at[i] = entry_of(keys[i], ties);
     list->count = keep;
+}
+
+/* The factor is 2^32 over the golden ratio, which spreads any run of ids evenly. */
+void wm_shortlist_cut_salted(wm_shortlist *list, int32_t keep, int32_t salt) {
+    cut(list, keep, (tie_order){(uint32_t)wm_mix(salt + UINT64_C(1)), 0x9e3779b9, 0x144cbc89});
+}
+
+void wm_shortlist_sort(wm_shortlist *list) {
+    cut(list, (int32_t)list->count, (tie_order){0, 1, 1});
 }
 
 void wm_shortlist_normalise(wm_shortlist *list, double rest) {

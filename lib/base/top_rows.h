@@ -1,5 +1,6 @@
 /* Sparse matrices of counts whose rows hold only their heaviest entries, heaviest first,
- * so that reading a row costs a fixed amount however busy its key is. */
+ * so that reading a row costs a fixed amount however busy its key is. Each row breaks ties by
+ * a hash of its own. */
 #pragma once
 
 #include "base/sparse.h"

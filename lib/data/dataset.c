@@ -54,6 +54,8 @@ static void get_fields(wm_section *section, wm_dataset *data) {
         data->time = wm_get(section, "time", WM_F64, events);
         data->offset = wm_get(section, "offset", WM_I16, events);
     }
+    if (wm_section_find(section, "unordered"))
+        data->unordered = wm_get_int(section, "unordered", 0, !data->time);
     if (wm_section_find(section, "parent"))
         data->parent = wm_get_indices(section, "parent", events, -1, items);
     if (wm_section_find(section, "trip_names"))

@@ -40,6 +40,7 @@ typedef struct {
     bool is_split;  /* if not, every event is WM_TRAIN */
     bool has_trips; /* false where each actor is simply one sequence */
     bool anonymous; /* no users were given: each trip is its own actor, named after it */
+    bool unordered; /* no times, and rows sorted by venue: the events are in a random order */
     wm_names actors;
     wm_catalogue items;
 

@@ -74,3 +74,9 @@ int32_t *wm_popularity_counts(const wm_dataset *data, wm_task task) {
         events[data->item[e]] += data->split[e] == WM_TRAIN;
     return events;
 }
+
+bool wm_check_order(const wm_dataset *data, wm_task task, GError **error) {
+    return task != WM_NEXT || !data->unordered ||
+           wm_fail(error, "the task 'next' needs events in order, but the table has no times and "
+                          "is sorted by venue; give it a time column, or train with --task set");
+}

@@ -40,6 +40,9 @@ typedef struct {
 
 typedef WM_VECTOR(wm_query) wm_queries;
 
+/* Fails for `next` on events that have no order. */
+bool wm_check_order(const wm_dataset *data, wm_task task, GError **error);
+
 /* The queries of one split, in order of actor and time. `kind` and `known_time` matter to `next`
  * alone; future queries ignore the split, and their time is NaN. `link` asks about each trip, so
  * nothing where there are none, and `set` about each actor with an event in the split.

@@ -14,6 +14,8 @@ static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GEr
         return wm_fail(error, "linking needs trips, and so a time or a trip column");
     if (plan->known_time && (!data->time || plan->task != WM_NEXT))
         return wm_fail(error, "--known-time needs the task 'next' and a table with times");
+    if (!wm_check_order(data, plan->task, error))
+        return false;
     if (plan->protocol == WM_REPLAY && plan->task == WM_NEXT && !data->time)
         return wm_fail(error, "--protocol replay needs a table with times, for the task 'next'");
     if (!plan->refit && !memchr(data->split, WM_TRAIN, data->event_count))

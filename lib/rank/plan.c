@@ -67,6 +67,8 @@ static bool check_question(const wm_job *job, GError **error) {
         return wm_fail(error, "--split was given, but the dataset is not split");
     if (options->format == WM_RANK_QRELS && !has_truths(job))
         return wm_fail(error, "these queries have no truths for --format qrels; split the data");
+    if (!wm_check_order(&job->data, setup->task, error))
+        return false;
     if (setup->task == WM_LINK && !job->data.has_trips)
         return wm_fail(error, "the task link needs trips, so a time or a trip column");
     if (options->protocol == WM_REPLAY && setup->protocol != WM_REPLAY)

@@ -50,9 +50,29 @@ TEST(a_cut_list_is_the_head_of_the_sorted_one) {
             wm_push(&list, sorted[i] = (wm_scored){ids[i], random_score(&random, count % 2)});
         qsort(sorted, count, sizeof *sorted, by_falling_score);
         wm_shortlist_cut(&list, keep);
+        wm_shortlist_sort(&list);
         assert_int_equal(list.count, MIN(keep, count));
-        for (size_t i = 0; i < list.count; i++)
-            assert_true(list.at[i].id == sorted[i].id && list.at[i].score == sorted[i].score);
+        for (size_t i = 0, place = 0; i < list.count; i++, place++) {
+            assert_true(list.at[i].score == sorted[i].score);
+            while (place < (size_t)count && sorted[place].id != list.at[i].id)
+                place++; /* past those that lost a tie */
+            assert_true(place < (size_t)count && sorted[place].score == list.at[i].score);
+        }
+    }
+}
+
+TEST(a_cut_among_ties_favours_no_range_of_ids) {
+    enum { IDS = 4000, KEEP = 400, PARTS = 4 };
+    for (int32_t salt = 0; salt < 20; salt++) {
+        g_auto(wm_shortlist) list = {0};
+        for (int32_t id = 0; id < IDS; id++)
+            wm_push(&list, (wm_scored){id, 1});
+        wm_shortlist_cut_salted(&list, KEEP, salt);
+        int32_t kept[PARTS] = {0};
+        for (int32_t i = 0; i < KEEP; i++)
+            kept[list.at[i].id * PARTS / IDS]++;
+        for (int part = 0; part < PARTS; part++)
+            assert_in_range(kept[part], KEEP / PARTS - 20, KEEP / PARTS + 20);
     }
 }
 
@@ -75,10 +95,13 @@ TEST(top_rows_keep_the_heaviest_sums_of_each_row) {
             sums[c] = (wm_scored){c};
         for (int32_t i = 0; i < ENTRIES; i++)
             sums[column[i]].score += group[row[i]] == g;
+        g_autofree wm_scored *by_column = wm_copy(sums, TOP, sizeof *sums);
         qsort(sums, TOP, sizeof *sums, by_falling_score);
         int32_t kept = 0;
         for (; kept < KEEP && sums[kept].score > 0; kept++) {
-            assert_int_equal(wm_sparse_row(table, g)[kept], sums[kept].id);
+            wm_scored *entry = &by_column[wm_sparse_row(table, g)[kept]];
+            assert_true(entry->score == sums[kept].score);
+            entry->score = 0; /* so that it cannot come twice */
             assert_true(table.weight[table.start[g] + kept] == sums[kept].score);
         }
         assert_int_equal(wm_sparse_length(table, g), kept);
@@ -243,6 +266,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tally_sums_forgets_and_resets),
         cmocka_unit_test(a_cut_list_is_the_head_of_the_sorted_one),
+        cmocka_unit_test(a_cut_among_ties_favours_no_range_of_ids),
         cmocka_unit_test(top_rows_keep_the_heaviest_sums_of_each_row),
         cmocka_unit_test(a_running_popularity_keeps_its_order_whole_and_narrowed),
         cmocka_unit_test(an_answer_is_the_list_and_then_the_rest_by_popularity),

@@ -19,8 +19,7 @@ static void *reordered(void *column, size_t size, const int32_t *order, int32_t 
     return old ? wm_pick(old, size, order, count) : NULL;
 }
 
-/* Makes event order[i] event i. */
-static void reorder(wm_events *events, const int32_t *order) {
+void wm_events_reorder(wm_events *events, const int32_t *order) {
 #define REORDER(column) \
     events->column = reordered(events->column, sizeof *events->column, order, events->count)
     FOR_COLUMNS(REORDER);
@@ -94,7 +93,7 @@ void wm_events_sort(wm_events *events) {
             sort_by_time(events->time, order + by_actor.start[a], wm_sparse_length(by_actor, a));
     }
     g_clear_pointer(&events->actor, free); /* quicker to write anew than to pick */
-    reorder(events, order);
+    wm_events_reorder(events, order);
     events->actor = wm_rows_of_entries(by_actor.start, by_actor.rows);
     if (!events->time && !events->row)
         events->row = (int32_t *)g_steal_pointer(&by_actor.index);

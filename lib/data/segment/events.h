@@ -27,7 +27,7 @@ static inline double wm_position_lon(wm_position position) {
 /* Empty when zeroed. It owns every array; a column that the tables lack is NULL. */
 typedef struct {
     wm_domain domain;
-    bool anonymous, has_trips;
+    bool anonymous, has_trips, unordered;
     wm_vocabulary actors, items, trips, categories;
 
     int32_t count;
@@ -45,6 +45,9 @@ typedef struct {
 
     int32_t *sequence, sequence_count; /* set by cutting */
 } wm_events;
+
+/* Makes event order[i] event i. */
+void wm_events_reorder(wm_events *events, const int32_t *order);
 
 /* Returns how many were dropped. */
 int32_t wm_events_drop(wm_events *events, const bool *dropped);

@@ -13,6 +13,7 @@ static bool gather_events(const char *const *paths, const wm_plan *plan, wm_even
         return false;
     wm_make_catalogue(events);
     wm_events_sort(events);
+    wm_shuffle_sorted_rows(events);
     if (options->round_time)
         wm_round_times(options->round_time, events);
     return true;
@@ -103,6 +104,8 @@ static void put_events(wm_events *events, wm_section *section) {
     wm_put_int(section, "is_split", events->split != NULL);
     wm_put_int(section, "has_trips", events->has_trips);
     wm_put_int(section, "anonymous", events->anonymous);
+    if (events->unordered)
+        wm_put_int(section, "unordered", true);
     wm_put_names(section, "actors", events->actors.names);
     put_items(events, section);
     if (events->trip)

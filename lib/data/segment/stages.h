@@ -17,7 +17,11 @@ bool wm_use_grid(double metres, wm_events *events, GError **error);
 /* catalogue.c: from a position and category for each event to the commonest for each item. */
 void wm_make_catalogue(wm_events *events);
 
-/* coarsen.c: rounds local times down. From here on, events are sorted. */
+/* order.c: finds whether untimed rows were sorted by venue, and then shuffles each user's. From
+ * here on, events are sorted. */
+void wm_shuffle_sorted_rows(wm_events *events);
+
+/* coarsen.c: rounds local times down. */
 void wm_round_times(double seconds, wm_events *events);
 
 /* split.c: applies --split-at, and checks a split that the tables gave. */

@@ -84,7 +84,7 @@ void wm_summarise_events(const wm_events *events) {
         wm_note("kept %d check-ins: %d %s, %d venues", events->count, events->actors.names.count,
                 events->anonymous ? "trips of unknown users" : "users", events->items.names.count);
     (events->domain == WM_CASCADES ? note_eventless_users : note_catalogue)(events);
-    if (!events->time)
+    if (!events->time && !events->unordered)
         wm_note("there are no times, so the order is that of the rows");
     part parts[3];
     measure(events, parts);
