@@ -6,7 +6,7 @@ wm_event wm_event_new(int32_t item, int32_t trip, double time, int16_t offset) {
     double local = time + 60.0 * offset;
     /* Counted from a Monday before any time that is allowed. */
     uint64_t minutes = (uint64_t)((int64_t)floor(local / 60) + (3 + INT64_C(7) * 2000000) * 1440);
-    return (wm_event){time, item, trip, 1, offset, minutes % 1440, minutes / 1440 % 7};
+    return (wm_event){time, item, trip, {-1}, offset, minutes % 1440, minutes / 1440 % 7};
 }
 
 void wm_number_visits(wm_event *events, int32_t count, int32_t *zeros) {
@@ -27,15 +27,20 @@ void wm_number_visits(wm_event *events, int32_t count, int32_t *zeros) {
         (row)->at = memcpy(larger, (row)->at, (row)->count * sizeof *(row)->at);            \
     }
 
+static void number_visit(wm_history earlier, wm_event *event) {
+    event->visit = 1;
+    event->opens_trip = true;
+    for (int32_t i = 0; i < earlier.count; i++) {
+        event->visit += earlier.at[i].item == event->item;
+        event->opens_trip &= earlier.at[i].trip != event->trip;
+    }
+}
+
 void wm_log_append(wm_log *log, int32_t actor, wm_event event) {
     wm_actor_row *own = &log->by_actor[actor];
     wm_item_row *item = &log->by_item[event.item];
-    event.visit = 1;
-    event.opens_trip = true;
-    for (int32_t i = 0; i < own->count; i++) {
-        event.visit += own->at[i].item == event.item;
-        event.opens_trip &= own->at[i].trip != event.trip;
-    }
+    if (log->domain == WM_CHECKINS)
+        number_visit(wm_log_history(log, actor), &event);
     MAKE_ROOM(log, own)
     MAKE_ROOM(log, item)
     wm_event_id id = {actor, own->count};

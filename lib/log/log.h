@@ -9,8 +9,11 @@
 typedef struct {
     double time; /* 0 without times */
     int32_t item;
-    int32_t trip;  /* equal for the events of one trip or cascade */
-    int32_t visit; /* its number among its actor's events at this item, from 1 */
+    int32_t trip; /* equal for the events of one trip or cascade */
+    union {
+        int32_t visit;  /* check-ins: its number among its user's events at this venue, from 1 */
+        int32_t parent; /* cascades: the user that it came from, or -1 */
+    };
     int16_t offset;
     uint16_t minute : 11, weekday : 3; /* in local time; Monday is 0 */
     uint16_t opens_trip : 1;
@@ -49,7 +52,7 @@ typedef struct {
     int32_t actors;
     /* Over users: row u lists, sorted, those whom u follows. Without links every row is empty. */
     wm_sparse links;
-    bool has_links;
+    bool has_links, has_parents;
 
     /* Each in order of time. Events at one time are in order of their actors' hashed ids. */
     wm_actor_row *by_actor; /* [actors] */
@@ -66,12 +69,13 @@ wm_log *wm_log_new(wm_log header, wm_event *events, const int32_t *start,
 void wm_log_free(wm_log *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_log, wm_log_free)
 
-/* The event must be no earlier than the log's last. Its `visit` and `opens_trip` are set here. */
+/* The event must be no earlier than the log's last. A check-in's `visit` and `opens_trip` are set
+ * here. */
 void wm_log_append(wm_log *log, int32_t actor, wm_event event);
 
 wm_event wm_event_new(int32_t item, int32_t trip, double time, int16_t offset);
 
-/* Sets `visit` and `opens_trip` in all of one actor's events, whose trips are numbered as they
+/* Sets `visit` and `opens_trip` in all of one user's check-ins, whose trips are numbered as they
  * start. `zeros` is [items], and is left as it was. */
 void wm_number_visits(wm_event *events, int32_t count, int32_t *zeros);
 

@@ -55,16 +55,20 @@ static void copy_from_table(const wm_merged_log *merged, int32_t actor, int spli
 
 static void copy_from_model(const wm_stored_events *stored, bool timed, int32_t actor,
                             wm_event *to) {
-    for (int32_t e = stored->start[actor]; e < stored->start[actor + 1]; e++)
-        *to++ = wm_event_new(stored->item[e], stored->sequence[e], timed ? stored->time[e] : 0,
-                             (int16_t)(timed ? stored->offset[e] : 0));
+    for (int32_t e = stored->start[actor]; e < stored->start[actor + 1]; e++, to++) {
+        *to = wm_event_new(stored->item[e], stored->sequence[e], timed ? stored->time[e] : 0,
+                           (int16_t)(timed ? stored->offset[e] : 0));
+        to->parent = stored->parent ? stored->parent[e] : -1;
+    }
 }
 
-static void number_all_visits(wm_event *events, const int32_t *start, int32_t actors,
-                              int32_t items) {
+static void number_all_visits(const wm_dataset *table, wm_event *events, const int32_t *start,
+                              int32_t actors) {
+    if (table->domain == WM_CASCADES)
+        return;
 #pragma omp parallel if (start[actors] > WM_MANY)
     {
-        g_autofree int32_t *zeros = wm_new(int32_t, items);
+        g_autofree int32_t *zeros = wm_new(int32_t, table->items.names.count);
 #pragma omp for schedule(dynamic, 256)
         for (int32_t a = 0; a < actors; a++)
             wm_number_visits(events + start[a], start[a + 1] - start[a], zeros);
@@ -111,10 +115,14 @@ static wm_log *make_log(const wm_stored_events *stored, const wm_merged_log *mer
     WM_SHARED_FOR (a, stored->actors)
         if (!from_table[a])
             copy_from_model(stored, merged->timed, a, events + start[a]);
-    number_all_visits(events, start, actors, table->items.names.count);
+    number_all_visits(table, events, start, actors);
 
-    wm_log header = {table->domain, merged->timed, table->items, actors,
-                     .has_links = table->links.start || stored->links.start};
+    wm_log header = {table->domain,
+                     merged->timed,
+                     table->items,
+                     actors,
+                     .has_links = table->links.start || stored->links.start,
+                     table->parent || stored->parent};
     int32_t users = table->domain == WM_CASCADES ? table->items.names.count : actors;
     header.links = wm_keep_sparse(&header.kept, merge_links(stored, merged, users));
     return wm_log_new(header, events, start, hashed_ids);
@@ -150,7 +158,7 @@ static void find_histories(wm_merged_log *merged, const int32_t *visible) {
             own = (wm_history){merged->log->by_actor[merged->actor_of[a]].at, visible[a]};
         merged->histories[a] = own;
     }
-    number_all_visits(events, start, actors, table->items.names.count);
+    number_all_visits(table, events, start, actors);
 }
 
 wm_merged_log wm_merge_log(const wm_stored_events *stored, const wm_dataset *table,

@@ -28,6 +28,9 @@ void wm_merged_log_clear(wm_merged_log *merged);
 static inline wm_event wm_merged_event(const wm_merged_log *merged, int32_t event) {
     const wm_dataset *table = merged->table;
     bool timed = merged->timed;
-    return wm_event_new(table->item[event], table->sequence[event], timed ? table->time[event] : 0,
-                        (int16_t)(timed ? table->offset[event] : 0));
+    wm_event made =
+        wm_event_new(table->item[event], table->sequence[event], timed ? table->time[event] : 0,
+                     (int16_t)(timed ? table->offset[event] : 0));
+    made.parent = table->parent ? table->parent[event] : -1;
+    return made;
 }

@@ -29,6 +29,8 @@ void wm_put_stored_events(wm_section *model, const wm_dataset *data) {
         put_column(model, "log/time", WM_F64, data->time, events);
         put_column(model, "log/offset", WM_I16, data->offset, events);
     }
+    if (data->parent)
+        put_column(model, "log/parent", WM_I32, data->parent, events);
     if (data->links.start)
         wm_put_sparse(model, "log/links", data->links);
     if (data->domain == WM_CASCADES) {
@@ -64,6 +66,8 @@ wm_stored_events wm_get_stored_events(wm_section *model, wm_domain domain, wm_na
         events.time = wm_get(model, "log/time", WM_F64, count);
         events.offset = wm_get(model, "log/offset", WM_I16, count);
     }
+    if (cascades && wm_section_find(model, "log/parent"))
+        events.parent = wm_get_indices(model, "log/parent", count, -1, items);
     if (wm_section_find(model, "log/links.start"))
         events.links = wm_get_sparse(model, "log/links", linked, linked);
     if (events.time && !model->fault)

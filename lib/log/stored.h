@@ -12,7 +12,8 @@ typedef struct {
     const int32_t *item, *sequence;
     const double *time; /* NULL without times, as is `offset` */
     const int16_t *offset;
-    wm_sparse links; /* `start` is NULL without any */
+    const int32_t *parent; /* NULL without the column */
+    wm_sparse links;       /* `start` is NULL without any */
 } wm_stored_events;
 
 /* Adds the dataset's training events and its links. */

@@ -10,12 +10,13 @@
 #include "log/log.h"
 
 /* What a feature needs of the data. Without it, the feature is left out. */
-enum { WM_TIMES = 1, WM_PLACES = 2, WM_CATEGORIES = 4, WM_LINKS = 8 };
-#define WM_COLUMN_NAMES "times", "coordinates", "categories", "links"
+enum { WM_TIMES = 1, WM_PLACES = 2, WM_CATEGORIES = 4, WM_LINKS = 8, WM_PARENTS = 16 };
+#define WM_COLUMN_NAMES "times", "coordinates", "categories", "links", "parents"
 
 static inline unsigned wm_columns_of(const wm_log *log) {
     return (log->timed ? WM_TIMES : 0) | (log->items.lat ? WM_PLACES : 0) |
-           (log->items.category ? WM_CATEGORIES : 0) | (log->has_links ? WM_LINKS : 0);
+           (log->items.category ? WM_CATEGORIES : 0) | (log->has_links ? WM_LINKS : 0) |
+           (log->has_parents ? WM_PARENTS : 0);
 }
 
 typedef struct {

@@ -10,8 +10,11 @@ typedef wm_cascade_features features;
 enum {
     LATEST_EVENTS = 256, /* of the log, whose users are candidates */
     POPULAR = 256,
-    OWN_EVENTS = 16,  /* of a candidate, that show its habits */
-    MOST_LINKS = 256, /* of a member, that are walked; a hub's are looked up for each candidate */
+    OWN_USERS = 512,   /* the cascade's latest, who are never candidates; a filter bars the rest */
+    OWN_EVENTS = 16,   /* of a candidate, that show its habits */
+    MOST_LINKS = 1024, /* of one member, that are walked; beyond this it is a hub */
+    LINKS_IN_ALL = 8192, /* beyond this, every earlier member is taken as one */
+    HUB_SAMPLE = 128,
 };
 
 typedef struct {
@@ -19,7 +22,7 @@ typedef struct {
     wm_sparse followers; /* the links, reversed */
 } cascade_index;
 
-enum { OWN, COOCCURRENCES, MENTIONS, CASCADES };
+enum { OWN, JOINED, COOCCURRENCES, MENTIONS, CASCADES };
 
 typedef struct {
     int32_t user;
@@ -30,9 +33,9 @@ typedef struct {
 typedef struct {
     wm_context base;
     wm_cascade_query query;
-    wm_history own; /* what is in the tally OWN */
-    int32_t hub_count;
-    hub hubs[2 * WM_MEMBERS];
+    int32_t whole_actor; /* whose every user is in the tally OWN, or -1 */
+    int32_t links_walked, hub_count;
+    hub hubs[2 * (WM_MEMBERS + 1)];
 } context;
 
 /* The median of those that are not 0, among up to 100,000 evenly spread events. */
@@ -77,11 +80,14 @@ static void *make_index(const wm_log *log, wm_section *model, wm_keeper *kept) {
 static void start(void *self) {
     context *c = self;
     wm_tally *tallies = c->base.tallies;
-    wm_tallies_new(tallies, CASCADES, c->base.log->items.names.count,
-                   (int32_t[]){1, WM_FLOATS(wm_cooccurrences), WM_FLOATS(wm_mentions)});
+    wm_tallies_new(
+        tallies, CASCADES, c->base.log->items.names.count,
+        (int32_t[]){1, WM_FLOATS(wm_member), WM_FLOATS(wm_cooccurrences), WM_FLOATS(wm_mentions)});
     tallies[CASCADES] = wm_tally_new(c->base.log->actors, WM_FLOATS(wm_similar_cascade));
+    c->whole_actor = -1;
     c->query = (wm_cascade_query){.scales = ((const cascade_index *)c->base.index)->scales,
                                   &tallies[OWN],
+                                  &tallies[JOINED],
                                   &tallies[CASCADES],
                                   &tallies[COOCCURRENCES],
                                   &tallies[MENTIONS],
@@ -94,15 +100,30 @@ static float log_time(const context *c, double seconds) {
 
 /* Candidates */
 
+static void mark_members(context *c) {
+    wm_history events = c->base.question->events;
+    wm_tally *joined = c->query.joined;
+    const wm_event *first = events.at + MAX(events.count - OWN_USERS, 0);
+    float lately = 1;
+    for (const wm_event *e = events.at + events.count; e-- > first;
+         lately *= lately > 1e-9F ? WM_FAST_DECAY : 0)
+        ((wm_member *)wm_tally_touch(joined, e->item))->lately = lately;
+    wm_tally_touch(joined, events.at->item);
+    for (const wm_event *e = first; e < events.at + events.count; e++)
+        if (e->parent >= 0 && wm_tally_find(joined, e->parent) >= 0)
+            ((wm_member *)wm_tally_touch(joined, e->parent))->reposts++;
+}
+
 /* A frozen view holds a training example's own answer, which must come out of every count. */
-static void note_own_users(context *c) {
-    wm_history own = wm_view_history(c->base.view, c->base.question->actor);
-    if (own.at != c->own.at || own.count < c->own.count) {
-        wm_tally_reset(c->query.own);
-        c->own = (wm_history){own.at, 0};
-    }
-    for (; c->own.count < own.count; c->own.count++)
-        wm_tally_add(c->query.own, own.at[c->own.count].item, 1);
+static void mark_own_users(context *c) {
+    const wm_question *question = c->base.question;
+    if (!question->replays && question->actor == c->whole_actor)
+        return;
+    c->whole_actor = question->replays ? -1 : question->actor;
+    wm_tally_reset(c->query.own);
+    wm_history own = wm_view_history(c->base.view, question->actor);
+    for (int32_t i = question->replays ? MAX(own.count - OWN_USERS, 0) : 0; i < own.count; i++)
+        wm_tally_add(c->query.own, own.at[i].item, 1);
 }
 
 static float add_active_users(context *c) {
@@ -131,22 +152,34 @@ static void add_link(wm_mentions *m, hub member) {
     *(member.of_followers ? &m->follows_lately : &m->followed_lately) += member.lately;
 }
 
+/* A hub's links are looked up for each candidate, and so count in full. To be proposed for them
+ * alone, a user must be in an even sample. */
 static void add_links(context *c, hub member) {
     wm_sparse links = links_of(c, member.of_followers);
-    if (wm_sparse_length(links, member.user) > MOST_LINKS)
-        c->hubs[c->hub_count++] = member;
-    else
-        for (int32_t i = links.start[member.user]; i < links.start[member.user + 1]; i++)
-            add_link(wm_tally_touch(c->query.mentions, links.index[i]), member);
+    const int32_t *users = wm_sparse_row(links, member.user);
+    int32_t count = wm_sparse_length(links, member.user);
+    bool has_time = c->links_walked < LINKS_IN_ALL;
+    if (count <= MOST_LINKS && has_time) {
+        for (int32_t i = 0; i < count; i++)
+            add_link(wm_tally_touch(c->query.mentions, users[i]), member);
+        c->links_walked += count;
+        return;
+    }
+    c->hubs[c->hub_count++] = member;
+    for (int64_t i = 0; has_time && i < HUB_SAMPLE; i++, c->links_walked++)
+        ((wm_mentions *)wm_tally_touch(c->query.mentions,
+                                       users[(2 * i + 1) * count / HUB_SAMPLE / 2]))
+            ->follows_hub++;
 }
 
+/* Of the first user, and then of the members from the latest back. */
 static void add_linked_users(context *c) {
-    const wm_event *latest = wm_latest_event(c->base.question);
-    float lately = 1;
-    for (int32_t back = 0; back < MIN(c->base.question->events.count, WM_MEMBERS); back++) {
-        add_links(c, (hub){latest[-back].item, lately, true});
-        add_links(c, (hub){latest[-back].item, lately, false});
-        lately *= WM_FAST_DECAY;
+    wm_history events = c->base.question->events;
+    for (int32_t back = 0; back < MIN(events.count, WM_MEMBERS + 1); back++) {
+        int32_t user = events.at[back ? events.count - back : 0].item;
+        float lately = ((const wm_member *)wm_tally_peek(c->query.joined, user))->lately;
+        add_links(c, (hub){user, lately, true});
+        add_links(c, (hub){user, lately, false});
     }
 }
 
@@ -182,18 +215,23 @@ static float prior_of(const context *c, int32_t user, const features *x) {
            0.02F * near->together + 0.01F * m->active_now +
            0.03F * m->in_similar / (x->similarity_total + 0.01F) +
            0.005F * (m->follows_lately + m->followed_lately) + 0.001F * (m->follows + m->followed) +
+           0.0005F * m->follows_hub + 0.01F * m->reposts +
            wm_other_cascades(&c->query, user) / (float)(c->base.view->observed + 1) + 1e-9F;
 }
 
 static void offer_all(const context *c, wm_shortlist *list, const features *x) {
     const wm_tally *near = c->query.cooccurrences, *mentioned = c->query.mentions;
+    const wm_tally *joined = &c->base.tallies[JOINED];
     wm_reserve(list, (size_t)near->count + mentioned->count);
     size_t count = 0;
-    for (int32_t i = 0; i < near->count; i++)
-        list->at[count++].id = near->id[i];
+    for (int32_t i = 0; i < near->count; i++) {
+        list->at[count].id = near->id[i];
+        count += wm_tally_find(joined, near->id[i]) < 0;
+    }
     for (int32_t i = 0; i < mentioned->count; i++) {
         list->at[count].id = mentioned->id[i];
-        count += wm_tally_find(near, mentioned->id[i]) < 0;
+        count +=
+            (wm_tally_find(near, mentioned->id[i]) & wm_tally_find(joined, mentioned->id[i])) < 0;
     }
     for (size_t i = 0; i < count; i++)
         wm_popularity_prefetch(&c->base.view->popularity, list->at[i].id);
@@ -207,10 +245,11 @@ static void propose(void *self, wm_shortlist *list, void *out) {
     features *x = out;
     c->query.view = c->base.view;
     c->query.question = c->base.question;
-    c->hub_count = 0;
-    for (int i = COOCCURRENCES; i <= CASCADES; i++)
+    c->links_walked = c->hub_count = 0;
+    for (int i = JOINED; i <= CASCADES; i++)
         wm_tally_reset(&c->base.tallies[i]);
-    note_own_users(c);
+    mark_members(c);
+    mark_own_users(c);
     describe_query(c, x);
     wm_find_similar_cascades(&c->query);
     wm_count_cooccurrences(&c->query);
@@ -235,7 +274,7 @@ static void prefetch(const void *self, int32_t user) {
 /* The candidate's latest events before the query's moment. */
 static void describe_activity(const context *c, wm_occurrences before, features *x) {
     const wm_question *question = c->base.question;
-    float never = log_time(c, 4 * c->query.scales.span), per_gap = (float)(1 / c->query.scales.gap);
+    float never = log_time(c, 4 * c->query.scales.span);
     float *const since[] = {&x->since_last, &x->since_third, &x->since_eighth};
     for (int i = 0; i < 3; i++) {
         int32_t place = before.count - (int[]){1, 3, 8}[i];
@@ -254,11 +293,19 @@ static void describe_activity(const context *c, wm_occurrences before, features 
         age += 1 / (1 + (then - x->age) * (then - x->age));
         ages += then - x->age;
         x->since_start += o->time >= question->events.at->time;
-        x->active_lately += 1 / (1 + (float)days * per_gap * (86400.0F / 30));
     }
     x->at_this_hour = (hour + 0.25F) * share;
     x->at_this_age = (age + 0.25F) * share;
     x->usual_age = wm_expf(ages * share * (float)(G_LN2 / 2));
+}
+
+static void describe_repost(const context *c, int32_t parent, features *x) {
+    if (parent < 0 || wm_tally_find(c->query.joined, parent) < 0)
+        return;
+    const wm_member *member = wm_tally_peek(c->query.joined, parent);
+    x->reposts++;
+    x->reposts_of_latest += member->lately;
+    x->reposts_of_spreaders += member->reposts / x->length;
 }
 
 static void describe_own_cascades(const context *c, int32_t user, features *x) {
@@ -271,12 +318,19 @@ static void describe_own_cascades(const context *c, int32_t user, features *x) {
     /* One more, in case this cascade is among them: how many are read must not tell. */
     wm_range some = wm_range_around(all.count, now, OWN_EVENTS + 1);
     float place = wm_fast_log2p1(x->length), places = 0, count = 0;
+    float per_gap = (float)(1 / c->query.scales.gap),
+          per_span = (float)(c->query.scales.gap / c->query.scales.span * 32);
     for (int32_t i = some.end - 1; i >= some.first && count < OWN_EVENTS; i--) {
         wm_event_id id = all.at[i].id;
         if (id.actor == question->actor)
             continue;
         const wm_similar_cascade *other = wm_tally_peek(c->query.cascades, id.actor);
         count++;
+        float gaps = fabsf((float)(all.at[i].time - question->now)) * per_gap;
+        float lately = 1 / (1 + gaps * (1.0F / 30));
+        x->active_lately += lately;
+        x->active_season += 1 / (1 + gaps * per_span);
+        x->own_timely_similarity += other->similarity * lately;
         places += wm_fast_log2p1((float)id.index) - place;
         x->own_similarity += other->similarity;
         x->own_best_similarity = MAX(x->own_best_similarity, other->similarity);
@@ -285,6 +339,8 @@ static void describe_own_cascades(const context *c, int32_t user, features *x) {
         x->own_shared += other->similarity > 0;
         x->own_after += (float)id.index > other->place ? other->similarity : 0;
         x->own_with_first += other->has_first;
+        if (c->base.log->has_parents)
+            describe_repost(c, wm_log_event(c->base.log, id)->parent, x);
     }
     x->own_similarity /= count + 1;
     x->own_recent_similarity /= count + 1;
@@ -317,11 +373,14 @@ static void describe_links(const context *c, int32_t user, wm_mentions m, featur
         if (wm_list_has(wm_sparse_row(own, user), wm_sparse_length(own, user), member->user))
             add_link(&m, *member);
     }
+    wm_sparse followed = links_of(c, false);
+    x->follows_first = wm_list_has(wm_sparse_row(followed, user), wm_sparse_length(followed, user),
+                                   c->base.question->events.at->item);
     x->follows = m.follows;
     x->follows_lately = m.follows_lately;
     x->followed = m.followed;
     x->followed_lately = m.followed_lately;
-    x->followee_count = (float)wm_sparse_length(links_of(c, false), user);
+    x->followee_count = (float)wm_sparse_length(followed, user);
     x->follower_count = (float)wm_sparse_length(links_of(c, true), user);
 }
 
@@ -335,6 +394,7 @@ static void describe(void *self, int32_t user, void *out) {
     x->ahead_in_similar = m->ahead_in_similar * share;
     x->in_timely_similar = m->in_timely_similar * share;
     x->similar_count = m->similar_count;
+    x->reposts_in_similar = m->reposts;
     x->active_now = m->active_now;
     x->cascades = wm_other_cascades(&c->query, user);
     describe_own_cascades(c, user, x);

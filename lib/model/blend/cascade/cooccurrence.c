@@ -2,24 +2,17 @@
 
 #include "base/wide.h"
 
-#include <stdio.h>
-static int knob(const char *name, int value) {
-    const char *t = getenv(name);
-    return t ? atoi(t) : value;
-}
-static int SIMILARITY_MEMBERS, CASCADES_A_MEMBER, WINDOW_MEMBERS, WINDOW_WORK, LEAST_WINDOW_WORK,
-    SIMILAR_CASCADES, SIMILAR_WORK, SIMILAR_REACH;
-__attribute__((constructor)) static void knobs(void) {
-    SIMILARITY_MEMBERS = knob("SM", 64);
-    CASCADES_A_MEMBER = knob("CM", 48);
-    WINDOW_MEMBERS = knob("WM", 5);
-    WINDOW_WORK = knob("WW", 2560);
-    LEAST_WINDOW_WORK = knob("LW", 320);
-    SIMILAR_CASCADES = knob("SC", 48);
-    SIMILAR_WORK = knob("SW", 4096);
-    SIMILAR_REACH = knob("SR", 96);
-}
-enum { MOST_REACH = 128, LOOKED_AT = 96 };
+enum {
+    SIMILARITY_MEMBERS = 64, /* the latest, by whom other cascades are found similar */
+    CASCADES_A_MEMBER = 48,
+    SIMILAR_CASCADES = 48, /* the most similar, whose users are read */
+    SIMILAR_REACH = 96,    /* places to either side of the shared member */
+    SIMILAR_EVENTS = 4096, /* in all */
+    WINDOW_MEMBERS = 6,    /* the latest, around whose other events windows are read */
+    WINDOW_EVENTS = 2560,  /* in the latest member's windows; half as many for each one before */
+    FEWEST_WINDOW_EVENTS = 400,
+    MOST_WINDOWS = 96, /* a member */
+};
 
 static const float SLOW_DECAY = 0.95F;
 
@@ -78,11 +71,9 @@ void wm_find_similar_cascades(const wm_cascade_query *q) {
             ((wm_similar_cascade *)wm_tally_touch(q->cascades, o->id.actor))->has_first = 1;
 }
 
-/* 1 now, and a half at so much of the log's span from now. */
-static float nearness_in_time(const wm_cascade_query *q, double time, float part_of_span) {
-    return q->view->log->timed
-               ? 1 / (1 + (float)(fabs(time - q->question->now) / q->scales.span) / part_of_span)
-               : 0;
+/* 1 for no time apart, and a half for so much of the log's span. */
+static float nearness_in_time(const wm_cascade_query *q, double apart, float part_of_span) {
+    return q->view->log->timed ? 1 / (1 + (float)(fabs(apart) / q->scales.span) / part_of_span) : 0;
 }
 
 static sums BY_OFFSET[2 * WM_WINDOW + 1];
@@ -102,7 +93,7 @@ static wm_range window_of(const wm_view *view, wm_event_id id, int32_t reach) {
 
 /* Touches the users of some events, and gives each one's row. */
 static void touch_users(wm_tally *tally, const wm_event *events, wm_range some, int32_t *rows) {
-    int32_t users[2 * MOST_REACH + 1];
+    int32_t users[2 * SIMILAR_REACH + 1];
     if (some.first >= some.end)
         return;
     for (int32_t e = some.first; e < some.end; e++)
@@ -110,27 +101,33 @@ static void touch_users(wm_tally *tally, const wm_event *events, wm_range some, 
     wm_tally_touch_all(tally, users, some.end - some.first, rows);
 }
 
-WM_WIDE static void add_window(const wm_cascade_query *q, wm_occurrence at, float weight) {
+/* Around one event of a member who joined this cascade `then`. Users who have already joined it
+ * take up no place after the member. */
+WM_WIDE static void add_window(const wm_cascade_query *q, wm_occurrence at, double then,
+                               float weight) {
     wm_history other = wm_view_history(q->view, at.id.actor);
     const wm_similar_cascade *cascade = wm_tally_peek(q->cascades, at.id.actor);
+    double elapsed = q->question->now - then;
     sums factor = {{1, 1, 1, 1 / sqrtf((float)other.count), 0, cascade->similarity,
-                    nearness_in_time(q, at.time, 1.0F / 64),
-                    nearness_in_time(q, at.time, 1.0F / 2048)}};
+                    nearness_in_time(q, at.time - then, 1.0F / 64),
+                    nearness_in_time(q, at.time - then, 1.0F / 2048)}};
     for (int i = 0; i < SUMS; i++)
         factor.at[i] *= weight;
     wm_range near = window_of(q->view, at.id, WM_WINDOW);
     int32_t rows[2 * WM_WINDOW + 1];
     touch_users(q->cooccurrences, other.at, near, rows);
     float per_gap = (float)(1 / q->scales.gap);
-    for (int32_t e = near.first; e < near.end; e++) {
+    for (int32_t e = near.first, skipped = 0; e < near.end; e++) {
         sums *to =
             (sums *)&((wm_cooccurrences *)wm_tally_row(q->cooccurrences, rows[e - near.first]))
                 ->recent;
-        const sums *by_offset = &BY_OFFSET[WM_WINDOW + e - at.id.index];
+        const sums *by_offset = &BY_OFFSET[WM_WINDOW + e - at.id.index - skipped];
+        skipped += (e > at.id.index) & (wm_tally_find(q->joined, other.at[e].item) >= 0);
 #pragma omp simd
         for (int i = 0; i < SUMS; i++)
             to->at[i] += by_offset->at[i] * factor.at[i];
-        to->named.prompt += weight / (1 + fabsf((float)(other.at[e].time - at.time)) * per_gap);
+        to->named.prompt +=
+            weight / (1 + fabsf((float)(other.at[e].time - at.time - elapsed)) * per_gap);
     }
 }
 
@@ -142,7 +139,7 @@ static int32_t choose_windows(const wm_cascade_query *q, int32_t user, int32_t w
     double now = q->question->now;
     int32_t later = q->view->log->timed ? wm_count_before(all.at, all.count, now) : all.count;
     int32_t earlier = later - 1, count = 0;
-    while (work > 0 && count < LOOKED_AT && (earlier >= 0 || later < all.count)) {
+    while (work > 0 && count < MOST_WINDOWS && (earlier >= 0 || later < all.count)) {
         bool back = later == all.count ||
                     (earlier >= 0 && now - all.at[earlier].time <= all.at[later].time - now);
         wm_occurrence at = all.at[back ? earlier-- : later++];
@@ -159,13 +156,14 @@ void wm_count_cooccurrences(const wm_cascade_query *q) {
     float decay = 1;
     for (int32_t back = 0; back < MIN(q->question->events.count, WINDOW_MEMBERS);
          back++, decay *= WM_FAST_DECAY) {
-        wm_occurrence chosen[LOOKED_AT];
-        int32_t count =
-            choose_windows(q, member(q, back), MAX(WINDOW_WORK >> back, LEAST_WINDOW_WORK), chosen);
+        wm_occurrence chosen[MOST_WINDOWS];
+        int32_t count = choose_windows(q, member(q, back),
+                                       MAX(WINDOW_EVENTS >> back, FEWEST_WINDOW_EVENTS), chosen);
         wm_view_prefetch_events(q->view, (wm_occurrences){chosen, count}, WM_WINDOW / 4,
                                 WM_WINDOW / 4);
         for (int32_t i = 0; i < count; i++)
-            add_window(q, chosen[i], decay / (float)(count + 2));
+            add_window(q, chosen[i], wm_latest_event(q->question)[-back].time,
+                       decay / (float)(count + 2));
         for (int32_t i = 0; !back && i < q->cooccurrences->count; i++) {
             wm_cooccurrences *both = wm_tally_row(q->cooccurrences, i);
             both->last = both->recent;
@@ -181,14 +179,15 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
     wm_shortlist_cut(best, SIMILAR_CASCADES);
     float total = 0;
     for (int32_t i = 0, work = 0;
-         i < (int32_t)best->count && work < SIMILAR_WORK && best->at[i].score > 0; i++) {
+         i < (int32_t)best->count && work < SIMILAR_EVENTS && best->at[i].score > 0; i++) {
         const wm_similar_cascade *cascade = wm_tally_row(q->cascades, best->at[i].id);
         wm_event_id met = {q->cascades->id[best->at[i].id], (int32_t)cascade->place};
         const wm_event *events = wm_view_history(q->view, met.actor).at;
         wm_range near = window_of(q->view, met, SIMILAR_REACH);
         float weight = cascade->similarity * cascade->similarity;
-        float timely = weight * nearness_in_time(q, events[met.index].time, 1.0F / 256);
-        int32_t rows[2 * MOST_REACH + 1];
+        float timely =
+            weight * nearness_in_time(q, events[met.index].time - q->question->now, 1.0F / 256);
+        int32_t rows[2 * SIMILAR_REACH + 1];
         touch_users(q->mentions, events, near, rows);
         for (int32_t e = near.first; e < near.end; e++) {
             wm_mentions *m = wm_tally_row(q->mentions, rows[e - near.first]);
@@ -196,6 +195,7 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
             m->ahead_in_similar += e > met.index ? weight * 8 / (float)(e - met.index + 7) : 0;
             m->in_timely_similar += timely;
             m->similar_count++;
+            m->reposts += events[e].parent >= 0 && wm_tally_find(q->joined, events[e].parent) >= 0;
         }
         total += weight;
         work += near.end - near.first;

@@ -21,6 +21,11 @@ typedef struct {
     wm_cooccurrence last, recent;
 } wm_cooccurrences;
 
+typedef struct {
+    float lately;  /* 1 for the latest, and less by WM_FAST_DECAY for each one before */
+    float reposts; /* from it in this cascade */
+} wm_member;
+
 /* Another cascade that shares members with this one. */
 typedef struct {
     float similarity, recent_similarity;
@@ -31,7 +36,9 @@ typedef struct {
 /* The rest of what is known of a user before it is a candidate. */
 typedef struct {
     float in_similar, ahead_in_similar, in_timely_similar, similar_count;
+    float reposts; /* from this cascade's users, in those cascades */
     float active_now;
+    float follows_hub; /* as far as a sample of its followers shows; for the prior alone */
     float follows, follows_lately, followed, followed_lately;
 } wm_mentions;
 
@@ -46,6 +53,7 @@ typedef struct {
     const wm_question *question;
     wm_time_scales scales;
     wm_tally *own;           /* 1 for each user whom the view has in this very cascade */
+    wm_tally *joined;        /* of wm_member, over its first and its latest users */
     wm_tally *cascades;      /* of wm_similar_cascade, over the actors */
     wm_tally *cooccurrences; /* of wm_cooccurrences, over the users */
     wm_tally *mentions;      /* of wm_mentions, over the users */

@@ -21,7 +21,7 @@
     X(last_soon, after_latest, 0, "how often it came soon after")                                  \
     X(last_before, after_latest, 0, "how often it came just before")                               \
     X(last_together, after_latest, 0, "how often within 32 places, short cascades weighing more")  \
-    X(last_prompt, after_latest, WM_TIMES, "how often within a few gaps")                          \
+    X(last_prompt, after_latest, WM_TIMES, "how often about as long after it as it is now")        \
     X(last_similar, after_latest, 0, "last_soon, weighted by each cascade's similarity")           \
     X(last_timely, after_latest, WM_TIMES, "last_soon, weighted by nearness in time")              \
     X(last_fresh, after_latest, WM_TIMES, "the same, by much greater nearness")                    \
@@ -42,21 +42,29 @@
     X(own_best_similarity, similar, 0, "the largest")                                              \
     X(own_last_similarity, similar, WM_TIMES, "that of the very latest")                           \
     X(own_recent_similarity, similar, 0, "their mean similarity to the last few members")          \
+    X(own_timely_similarity, similar, WM_TIMES, "their sum, weighted as in active_lately")         \
     X(own_shared, similar, 0, "the share of them that have a member in common with this")          \
     X(own_after, similar, 0, "their similarity, where it came after that member")                  \
     X(own_with_first, similar, 0, "how many of them held this cascade's first user")               \
                                                                                                    \
-    X(follows, links, WM_LINKS, "the members that it follows")                                     \
+    X(follows, links, WM_LINKS, "the members that it follows, and the first user")                 \
     X(follows_lately, links, WM_LINKS, "the same, leaning on the latest")                          \
+    X(follows_first, links, WM_LINKS, "1 if it follows the cascade's first user")                  \
     X(followed, links, WM_LINKS, "the members that follow it")                                     \
     X(followed_lately, links, WM_LINKS, "the same, leaning on the latest")                         \
+                                                                                                   \
+    X(reposts, reposts, WM_PARENTS, "its latest 16 events that came from a user of this one")      \
+    X(reposts_of_latest, reposts, WM_PARENTS, "the same, leaning on the latest members")           \
+    X(reposts_of_spreaders, reposts, WM_PARENTS, "the same, by their shares of the reposts here")  \
+    X(reposts_in_similar, reposts, WM_PARENTS, "its reposts from them in similar cascades")        \
                                                                                                    \
     X(since_last, activity, WM_TIMES, "log time since its latest event")                           \
     X(since_third, activity, WM_TIMES, "log time since its third latest")                          \
     X(since_eighth, activity, WM_TIMES, "log time since its eighth latest")                        \
     X(since_start, activity, WM_TIMES, "how many of its latest 16 came after this cascade began")  \
     X(active_now, activity, WM_TIMES, "its part in crowd_activity")                                \
-    X(active_lately, activity, WM_TIMES, "its latest 16 events, each 1 / (1 + gaps ago / 30)")     \
+    X(active_lately, activity, WM_TIMES, "its latest 16 events, each 1 / (1 + gaps apart / 30)")   \
+    X(active_season, activity, WM_TIMES, "the same, with a half at a 32nd of the log's span")      \
                                                                                                    \
     X(at_this_hour, habits, WM_TIMES, "the share of those at about this hour")                     \
     X(at_this_age, habits, WM_TIMES, "the share in cascades of about this age")                    \
