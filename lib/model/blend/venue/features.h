@@ -15,7 +15,7 @@ enum { WM_STEPS_A_DAY = 96 };
     X(lately_new, query, 0, "the share of the last few that were first visits")                    \
     X(new_from_here, query, 0, "the share of the moves from here that were")                       \
     X(trip_length, query, 0, "events so far in the latest trip")                                   \
-    X(events_today, query, WM_TIMES, "events since midnight")                                             \
+    X(events_today, query, WM_TIMES, "events since midnight")                                      \
     X(continues_trip, query, 0, "1 if the event is known to continue that trip")                   \
     X(opens_trip, query, 0, "1 if it is known to belong to another")                               \
     X(has_times, query, 0, "1 if the log has times")                                               \
@@ -46,7 +46,7 @@ enum { WM_STEPS_A_DAY = 96 };
     X(recency, visits, 0, "1 over the events since the last visit, itself included")               \
     X(is_here, visits, 0, "1 if it is the latest venue")                                           \
     X(trip_visits, visits, 0, "visits in the latest trip")                                         \
-    X(today_visits, visits, WM_TIMES, "visits since midnight")                                            \
+    X(today_visits, visits, WM_TIMES, "visits since midnight")                                     \
     X(repeat_rate, visits, 0, "the part of its visits that came soon after another")               \
                                                                                                    \
     X(moves, moves, 0, "the user's moves to it from here")                                         \
