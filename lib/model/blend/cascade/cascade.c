@@ -311,8 +311,8 @@ static void describe_repost(const context *c, int32_t parent, features *x) {
 static void describe_own_cascades(const context *c, int32_t user, features *x) {
     const wm_question *question = c->base.question;
     wm_occurrences all = wm_view_occurrences(c->base.view, user);
-    int32_t now =
-        c->base.log->timed ? wm_count_before(all.at, all.count, question->now) : all.count;
+    bool has_later = c->base.log->timed && !question->replays;
+    int32_t now = has_later ? wm_count_before(all.at, all.count, question->now) : all.count;
     if (c->base.log->timed)
         describe_activity(c, (wm_occurrences){all.at, now}, x);
     /* One more, in case this cascade is among them: how many are read must not tell. */

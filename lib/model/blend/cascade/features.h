@@ -50,7 +50,7 @@
     X(follows, links, WM_LINKS, "the members that it follows, and the first user")                 \
     X(follows_lately, links, WM_LINKS, "the same, leaning on the latest")                          \
     X(follows_first, links, WM_LINKS, "1 if it follows the cascade's first user")                  \
-    X(followed, links, WM_LINKS, "the members that follow it")                                     \
+    X(followed, links, WM_LINKS, "those of the same users that follow it")                         \
     X(followed_lately, links, WM_LINKS, "the same, leaning on the latest")                         \
                                                                                                    \
     X(reposts, reposts, WM_PARENTS, "its latest 16 events that came from a user of this one")      \

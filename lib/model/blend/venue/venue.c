@@ -86,7 +86,7 @@ static void describe_query(const context *c, features *x) {
     x->weekend = q->now.day >= 5;
 }
 
-/* Numbered by their rows, so that ties go to the first visited and not to the lowest id. */
+/* Numbered by their rows, so that ties do not go by the venues' ids. */
 static void find_top_venues(context *c) {
     const wm_tally *habits = &c->base.tallies[HABITS];
     wm_shortlist *top = &c->base.spare;
