@@ -17,3 +17,7 @@ agrees() {
 @test "set's features equal their plain computation" {
     agrees venue_set
 }
+
+@test "a cascade's features equal their plain computation" {
+    agrees cascade
+}

@@ -20,6 +20,7 @@ class Event:
     offset: int
     trip: object
     split: int = TRAIN
+    parent: str = None
 
     @property
     def hour(self):
@@ -47,6 +48,7 @@ class Log:
     place: dict = field(default_factory=dict)  # venue: (lat, lon), where known
     category: dict = field(default_factory=dict)
     follows: set = field(default_factory=set)  # (follower, followed)
+    options: list = field(default_factory=list)  # for segment
 
     def write(self, folder):
         """Returns segment's arguments."""
@@ -55,7 +57,7 @@ class Log:
         if self.follows:
             links = write_csv(folder / "links.csv", ["follower", "followed"], sorted(self.follows))
             arguments += ["--follows", links]
-        return arguments + ([] if "split" in self.columns else ["--split", "none"])
+        return arguments + self.options
 
     def in_order(self):
         """Of time, and then of the file."""
@@ -70,15 +72,19 @@ def write_csv(path, heading, rows):
 
 def finish(rng, log, split, piece):
     """Splits at two moments ("cutoff"), by `piece` at random ("random"), or not at all."""
-    times = sorted(e.time for e in log.rows)
-    drawn = {}
-    for e in log.rows:
-        if split == "cutoff":
-            e.split = sum(e.time >= times[len(times) * tenths // 10] for tenths in (6, 8))
-        elif split == "random":
-            e.split = drawn.setdefault(piece(e), rng.choice([TRAIN, TRAIN, TRAIN, VALID, TEST]))
-    if split:
+    if split == "cutoff":
+        times = sorted(e.time for e in log.rows)
+        moments = [times[len(times) * tenths // 10] for tenths in (6, 8)]
+        log.options = ["--split-at", ",".join(map(str, moments))]
+        for e in log.rows:
+            e.split = sum(e.time >= moment for moment in moments)
+    elif split == "random":
         log.columns["split"] = lambda e: SPLITS[e.split]
+        drawn = {}
+        for e in log.rows:
+            e.split = drawn.setdefault(piece(e), rng.choice([TRAIN, TRAIN, TRAIN, VALID, TEST]))
+    else:
+        log.options = ["--split", "none"]
     if log.timed:
         log.columns["time"] = lambda e: e.time
         rng.shuffle(log.rows)
@@ -139,6 +145,32 @@ def checkins(seed, lengths, venues, days, split, timed=True, trips=True, bare=Fa
     return log
 
 
+def cascades(seed, lengths, users, days, split, timed=True, ties=True, links=0.1, parents=True):
+    """`lengths` has each cascade's number of events. Two more users are named only by links.
+
+    Which of the events at one time is the latest is arbitrary. So no user has two at once, and a
+    log that passes the cap on the latest events read needs ties=False: only a cascade's own tie."""
+    rng = random.Random(seed)
+    names = [f"u{i}" for i in range(users + 2)]
+    log = Log([], {"cascade": lambda e: e.actor, "user": lambda e: e.item}, timed)
+    taken = set()
+    for number, length in enumerate(lengths):
+        time = START + rng.randrange(days * DAY // TICK) * TICK + (0 if ties else number)
+        order = sorted(range(users), key=lambda i: rng.random() * (4 + i))
+        for place, user in enumerate(order[:length]):
+            time += TICK * rng.choice([0, 1, 1, 3, 8, 24])
+            while (user, time) in taken:
+                time += TICK
+            taken.add((user, time))
+            log.rows.append(Event(f"c{number}", names[user], time, 0, None))
+            if parents and place and rng.random() < 0.8:
+                log.rows[-1].parent = names[rng.choice(order[:place])]
+    if parents:
+        log.columns["parent"] = lambda e: e.parent
+    log.follows = random_links(rng, names, links)
+    return finish(rng, log, split, lambda e: e.actor)
+
+
 @dataclass
 class Query:
     """All that a reference may read."""
@@ -151,6 +183,7 @@ class Query:
     category: dict
     follows: set
     # For next:
+    training: list = None  # the events from which a model takes its constants
     replays: bool = False
     now: int = 0
     offset: int = 0
@@ -193,6 +226,7 @@ def cut_for_next(log, protocol, split, actor, count, known_time, at):
         actor,
         own[:count],
         visible,
+        training=[e for e in rows if e.split == TRAIN],
         replays=replays,
         now=rows[-1].time if moment == inf else moment,
         offset=(asked if asked and known_time else latest).offset,
