@@ -1,6 +1,7 @@
 #include "rank/job.h"
 
 #include "base/progress.h"
+#include "model/adapt.h"
 #include "model/migrate.h"
 
 enum { PAGE_QUERIES = 4096, PAGE_ENTRIES = 1 << 22 }; /* that a sink takes at a time */
@@ -110,11 +111,16 @@ static bool answer_all(const wm_job *job, source *from, wm_sink *sink, wm_output
 bool wm_rank(const wm_rank_options *options, const wm_dataset *data, const wm_model *model,
              const wm_backend *backend, wm_section *ranking, wm_output *output, GError **error) {
     g_autoptr(wm_section) migrated = NULL;
+    g_autoptr(wm_section) adapted = NULL;
     wm_model current = model ? *model : (wm_model){0};
+    wm_dataset table = *data;
     g_auto(wm_job) job = {0};
     g_auto(source) from = {.backend = backend};
-    if ((model && wm_rank_needs_model(options) && !wm_model_migrate(&current, &migrated, error)) ||
-        !wm_job_plan(&job, options, data, model ? &current : NULL, error))
+    if (model && wm_rank_needs_model(options) &&
+        !(wm_model_migrate(&current, &migrated, error) &&
+          wm_model_adapt(&current, &table, &adapted, error)))
+        return false;
+    if (!wm_job_plan(&job, options, &table, model ? &current : NULL, error))
         return false;
     if (options->format == WM_RANK_FEATURE_NAMES) {
         wm_write_feature_names(&job, output->file);
