@@ -48,7 +48,8 @@ $(BUILD)/fuzz/%: $(call objects,$(addprefix fuzzing/,tests/fuzz/%.c $(FUZZING_SO
 
 # New inputs go to the first folder, and failing ones beside the fuzzer.
 FUZZ_ARGUMENTS = -timeout=25 -artifact_prefix=$<- $(BUILD)/corpus/$1/$* \
-    $(wildcard tests/fuzz/seeds/$* $(if $(filter stream,$*),tests/frozen/streams))
+    $(wildcard tests/fuzz/seeds/$* $(if $(filter stream,$*),tests/frozen/streams \
+    tests/frozen/*/streams))
 
 fuzz-%: $(BUILD)/fuzz/% FORCE
 	@mkdir -p $(BUILD)/corpus/long/$*

@@ -4,6 +4,7 @@
 #include "inspect/export.h"
 #include "rank/rank.h"
 
+static const wm_rank_format FORMATS[] = {WM_RANK_MP, WM_RANK_JSONL, WM_RANK_FEATURES};
 static wm_output *nowhere;
 
 static void export_all(wm_contents *contents) {
@@ -47,6 +48,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     wm_section *dataset = wm_stream_need(&contents.stream, WM_DATASET, NULL);
     for (size_t i = 0; dataset && i < contents.stream.count; i++)
         if (contents.stream.at[i]->kind == WM_MODEL)
-            rank_with(dataset, contents.stream.at[i], odd ? WM_RANK_JSONL : WM_RANK_MP);
+            rank_with(dataset, contents.stream.at[i], FORMATS[count % G_N_ELEMENTS(FORMATS)]);
     return 0;
 }
