@@ -20,24 +20,22 @@ answers() {
     segment -q --split none "$1" | rank --format tsv "${@:2}" blend.mp -
 }
 
-@test "blend and the baselines learn what popular cannot, on check-ins" {
-    sample checkins --events 6000
-    local popular
-    popular=$(score mrr popular next)
-    holds "$(score mrr markov next) > $popular + 0.1"
-    holds "$(score mrr blend next) > $(score mrr markov next) - 0.01"
-    popular=$(score mrr popular link)
-    holds "$(score mrr bayes link) > $popular + 0.2"
-    holds "$(score mrr blend link --examples 8000) > $popular + 0.2"
-    holds "$(score mrr blend set --examples 4000) > $(score mrr popular set)"
+@test "on check-ins the baselines beat popular, and blend beats them" {
+    sample checkins --events 12000
+    markov=$(score mrr markov next) bayes=$(score mrr bayes link)
+    holds "$markov > $(score mrr popular next) + 0.1"
+    holds "$(score mrr blend next) > $markov + 0.05"
+    holds "$bayes > $(score mrr popular link) + 0.2"
+    holds "$(score mrr blend link --examples 16000) > $bayes + 0.01"
+    holds "$(score mrr blend set --examples 4000) > $(score mrr popular set) + 0.03"
 }
 
-@test "blend and markov learn who follows whom in cascades" {
-    sample cascades --events 5000
-    local popular
-    popular=$(score mrr popular next)
-    holds "$(score mrr markov next) > $popular + 0.02"
-    holds "$(score mrr blend next --candidates 100) > $popular + 0.02"
+@test "on cascades markov beats popular, and blend beats markov" {
+    mksample cascades --events 8000 --links follows.csv -o log.csv
+    segment -q --follows follows.csv -o data.mp log.csv
+    markov=$(score mrr markov next)
+    holds "$markov > $(score mrr popular next) + 0.1"
+    holds "$(score mrr blend next --candidates 100) > $markov + 0.02"
 }
 
 @test "blend learns a rule that markov cannot: go back to the venue before last" {
