@@ -38,22 +38,33 @@ static bool place_listed(const wm_shortlist *list, const wm_request *request, in
     return unplaced > 0 || rivals < request->top;
 }
 
+/* The highest count of an eligible class off the list. It must not depend on whether the filter
+ * bars a class by its mask or by its list, as that depends on the other queries. */
+static int32_t highest_unlisted(const int32_t *listed, int32_t count,
+                                const wm_popularity *popularity, wm_filter filter) {
+    int32_t first = wm_popularity_next(popularity, -1);
+    while (first >= 0 && (wm_list_has(listed, count, first) || !wm_filter_allows(filter, first)))
+        first = wm_popularity_next(popularity, first);
+    int32_t highest = first < 0 ? 0 : wm_popularity_count(popularity, first);
+    /* Those that only this query may be offered are not in the order. */
+    for (int32_t i = 0; filter.allowed && i < filter.flipped_count; i++) {
+        int32_t class = filter.flipped[i];
+        if (!filter.allowed[class] && !wm_list_has(listed, count, class))
+            highest = MAX(highest, wm_popularity_count(popularity, class));
+    }
+    return highest;
+}
+
 /* What multiplies an unlisted class's share of popularity. `listed` is sorted. */
 static float tail_scale(const wm_shortlist *list, const int32_t *listed,
-                        const wm_popularity *popularity) {
+                        const wm_popularity *popularity, wm_filter filter) {
     double probability = 1, share = 1, lowest = 1;
     for (size_t i = 0; i < list->count; i++) {
         probability -= lowest = list->at[i].score;
         share -= wm_popularity_share(popularity, listed[i]);
     }
-    int32_t first = wm_popularity_next(popularity, -1);
-    while (first >= 0 && wm_list_has(listed, (int32_t)list->count, first))
-        first = wm_popularity_next(popularity, first);
-    /* Under a filter, a query's own classes may be more popular than any in the order. */
-    int32_t count = popularity->allowed ? popularity->highest
-                    : first < 0         ? 0
-                                        : wm_popularity_count(popularity, first);
-    double highest = wm_share_of_count(popularity, count);
+    double highest = wm_share_of_count(
+        popularity, highest_unlisted(listed, (int32_t)list->count, popularity, filter));
     double fair = fmax(probability, LEAST_PROBABILITY) / fmax(share, highest);
     return (float)fmin(fair, 0.999 * lowest / highest);
 }
@@ -76,5 +87,5 @@ void wm_answer_from_list(wm_shortlist *list, const wm_popularity *popularity,
         listed[i] = list->at[i].id;
     wm_sort_numbers(listed, count);
     wm_popular_tail(popularity, request, query, listed, count,
-                    tail_scale(list, listed, popularity));
+                    tail_scale(list, listed, popularity, wm_request_filter(request, query)));
 }

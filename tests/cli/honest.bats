@@ -34,7 +34,7 @@ rotate() {
 
 # The same answers with the same scores, which may differ in rounding as batches differ.
 same_answers() {
-    [[ $(wc -l <"$1") -gt 20 ]]
+    [[ $(wc -l <"$1") -gt 20 && $(wc -l <"$1") == $(wc -l <"$2") ]]
     paste "$1" "$2" | awk -F'\t' '
         { half = NF / 2; for (i = 1; i < half; i++) if ($i != $(i + half)) wrong++ }
         ($half - $NF) ^ 2 > (1e-4 * $half) ^ 2 { wrong++ }

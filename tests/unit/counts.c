@@ -225,6 +225,27 @@ static void check_answer(const wm_request *request, const float *order) {
     assert_true(total <= 1 + 1e-6);
 }
 
+/* A batch may say who is eligible by a mask, or by a list of all who are not. */
+static void check_same_scores_without_a_mask(wm_shortlist *list, const wm_popularity *whole,
+                                             const wm_request *masked) {
+    int32_t barred[CLASSES], count = 0, best[TOP], ahead[CLASSES];
+    float best_score[TOP], truth_score[CLASSES];
+    for (int32_t c = 0; c < CLASSES; c++)
+        if (!wm_request_allows(masked, 0, c))
+            barred[count++] = c;
+    wm_request request = {.count = 1,
+                          .top = TOP,
+                          .flipped = {1, (int32_t[]){0, count}, barred},
+                          .truths = masked->truths,
+                          .best = best,
+                          .best_score = best_score,
+                          .truth_score = truth_score,
+                          .ahead = ahead};
+    wm_answer_from_list(list, whole, &request, 0);
+    assert_memory_equal(best_score, masked->best_score, sizeof best_score);
+    assert_memory_equal(truth_score, masked->truth_score, request.truths.start[1] * sizeof(float));
+}
+
 TEST(an_answer_is_the_list_and_then_the_rest_by_popularity) {
     wm_random random = wm_random_new(4, 0);
     for (int round = 0; round < 400; round++) {
@@ -234,7 +255,8 @@ TEST(an_answer_is_the_list_and_then_the_rest_by_popularity) {
         for (int32_t c = 0; c < CLASSES; c++) {
             allowed[c] = wm_random_below(&random, 1 + round % 11) == 0;
             if (c < KNOWN)
-                order[c] = (float)(counts[c] = wm_random_below(&random, 30)) + 1;
+                order[c] =
+                    (float)(counts[c] = (int32_t)(99 * pow(wm_random_uniform(&random), 8))) + 1;
         }
         g_auto(wm_shortlist) list = {0};
         for (int32_t n = random_subset(&random, 1 + round % 40, listed); n--;) {
@@ -259,6 +281,7 @@ TEST(an_answer_is_the_list_and_then_the_rest_by_popularity) {
         wm_popularity_narrow(&popularity, &whole, request.allowed);
         wm_answer_from_list(&list, &popularity, &request, 0);
         check_answer(&request, order);
+        check_same_scores_without_a_mask(&list, &whole, &request);
     }
 }
 
