@@ -220,6 +220,7 @@ wm_request wm_batch_request(wm_batch *batch) {
                         .flipped = {count, batch->flipped_start.at, batch->flipped.at},
                         .truths = {count, batch->truth_start.at, batch->truths.at},
                         .explain = rules->explain,
+                        .least_people = rules->least_people,
                         .best = batch->best.at,
                         .best_score = batch->best_score.at,
                         .truth_score = batch->truth_score.at,

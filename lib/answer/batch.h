@@ -14,6 +14,7 @@ typedef struct {
     wm_split last_seen;  /* `set`: the last split whose events count as seen */
     int32_t top;
     bool explain, features;
+    int32_t least_people;           /* as in wm_request */
     const uint8_t *allowed;         /* [items] who may be in an answer; NULL for all */
     const uint8_t *allowed_if_seen; /* [items] the same for an actor's own; NULL if `allowed` is */
     /* Each query's list repeats its actor's past, which is quadratic in a long one. From this

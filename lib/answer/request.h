@@ -22,6 +22,7 @@ typedef struct {
     const uint8_t *allowed;
     wm_sparse flipped, truths;
     bool explain;
+    int32_t least_people; /* the fewest other people on whom a reason may rest */
 
     /* The model fills these, as wm_selection does, except that scores are probabilities, and a
      * truth that cannot be ranked scores -infinity. Truths stay out of `best`, so that whoever

@@ -53,6 +53,7 @@ typedef struct {
     /* Over users: row u lists, sorted, those whom u follows. Without links every row is empty. */
     wm_sparse links;
     bool has_links, has_parents;
+    int32_t unsigned_trips; /* so many of the last actors are trips of no known user */
 
     /* Each in order of time. Events at one time are in order of their actors' hashed ids. */
     wm_actor_row *by_actor; /* [actors] */

@@ -1,5 +1,6 @@
 #include "log/merge.h"
 
+#include "base/random.h"
 #include "base/sort.h"
 #include "data/align.h"
 
@@ -12,7 +13,12 @@ static void match_cascades(const wm_stored_events *stored, const wm_dataset *tab
     g_autofree uint64_t *keys = wm_new(uint64_t, all);
     g_autofree int32_t *who = wm_new(int32_t, all);
     WM_SHARED_FOR (i, all) {
-        keys[i] = i < known ? stored->marks[i] : wm_cascade_mark(table, i - known);
+        /* Marks of short names often collide where the first users differ, so those count again. */
+        if (i >= known)
+            keys[i] = wm_cascade_mark(table, i - known) ^
+                      wm_mix(table->item[table->actor_start[i - known]]);
+        else if (stored->start[i] < stored->start[i + 1])
+            keys[i] = stored->marks[i] ^ wm_mix(stored->item[stored->start[i]]);
         who[i] = i;
     }
     wm_sort_keys(keys, who, all);
@@ -123,6 +129,7 @@ static wm_log *make_log(const wm_stored_events *stored, const wm_merged_log *mer
                      actors,
                      .has_links = table->links.start || stored->links.start,
                      table->parent || stored->parent};
+    header.unsigned_trips = table->anonymous ? actors - merged->known_actors : 0;
     int32_t users = table->domain == WM_CASCADES ? table->items.names.count : actors;
     header.links = wm_keep_sparse(&header.kept, merge_links(stored, merged, users));
     return wm_log_new(header, events, start, hashed_ids);

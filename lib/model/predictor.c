@@ -93,7 +93,7 @@ static void answer_one(void *self, int thread, const wm_view *view, const wm_que
     size_t first = (size_t)query * request->top;
     if (request->explain)
         predictor->explain(runner->self, own->context, request->best + first, request->top,
-                           request->reasons + first);
+                           request->least_people, request->reasons + first);
 }
 
 void wm_runner_answer(void *self, const wm_request *request) {

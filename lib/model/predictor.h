@@ -28,7 +28,7 @@ typedef struct wm_predictor {
     /* About the context's latest prediction: the reasons for some classes, as in wm_request; and
      * the features of the classes on its list. */
     void (*explain)(const void *self, void *context, const int32_t *classes, int32_t count,
-                    char **reasons);
+                    int32_t least_people, char **reasons);
     wm_feature_list (*features)(const void *self, void *context, const wm_shortlist *list);
 } wm_predictor;
 

@@ -246,6 +246,7 @@ bool wm_job_plan(wm_job *job, const wm_rank_options *options, const wm_dataset *
                             .last_seen = MAX(wm_visible_splits(job->scope) - 1, WM_TRAIN),
                             .top = setup->top,
                             .explain = options->explain,
+                            .least_people = options->min_visitors,
                             .features = options->format == WM_RANK_FEATURES,
                             .allowed = job->allowed,
                             .allowed_if_seen = job->allowed_if_seen};

@@ -158,7 +158,7 @@ static void compose_answers(const void *self, size_t q, GString *out) {
     for (int32_t i = 0; i < request->top && best[i] >= 0; i++) {
         const char *reason = request->explain ? request->reasons[first + i] : NULL;
         if (request->unanswered[q])
-            reason = "popular; nothing is known of this query";
+            reason = "by popularity; nothing is known of this query";
         add_row(&t,
                 (answer){i + 1, best[i], score[i], reason, !i && (int32_t)q == t.opening_query});
     }

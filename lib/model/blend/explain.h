@@ -5,4 +5,4 @@
 
 /* A wm_predictor's `explain`, for a wm_blend. */
 void wm_blend_explain(const void *self, void *context, const int32_t *classes, int32_t count,
-                      char **reasons);
+                      int32_t least_people, char **reasons);

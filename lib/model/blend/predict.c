@@ -1,5 +1,7 @@
 #include "model/blend/predict.h"
 
+#include "model/blend/facts.h"
+
 void wm_blend_free(void *self) {
     wm_retriever_clear(&((wm_blend *)self)->retriever);
     free(self);
@@ -22,6 +24,7 @@ void wm_blend_free_context(void *context) {
     free(c->inputs);
     free(c->logits);
     free(c->layers.at);
+    wm_facts_free(c->facts);
     free(c);
 }
 

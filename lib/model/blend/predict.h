@@ -20,6 +20,7 @@ typedef struct {
     float *inputs;   /* [rows] of the same for the candidates */
     float *logits;   /* [rows] without the priors' part */
     wm_floats layers;
+    struct wm_facts *facts; /* NULL until an answer is explained */
 } wm_prediction_context;
 
 void wm_blend_free(void *self);

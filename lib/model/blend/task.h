@@ -18,17 +18,20 @@ typedef struct {
     wm_keeper kept;
 } wm_context;
 
-/* How to say what a group of features shows. */
+struct wm_facts;
+
+/* What to say when a group of features counts for a candidate. The model need not have the group.
+ */
 typedef struct {
     const char *group;
-    /* From g_malloc; NULL if there is nothing to say for this candidate. */
-    char *(*say)(const void *features);
+    /* A fact, from g_malloc; NULL if there is none to tell. See model/blend/facts.h. */
+    char *(*say)(struct wm_facts *facts, int32_t candidate);
 } wm_reason;
 
 typedef struct {
     const wm_feature *features; /* [width] */
     int32_t width;
-    const wm_reason *reasons; /* ended by {0} */
+    const wm_reason *reasons; /* ended by {0}; the first also serves answers by popularity */
     int32_t list_length;
     bool needs_totals; /* in its views */
 

@@ -1,49 +1,45 @@
-/* Each group of features in plain words. */
+/* For each group of features, a fact about a venue that a user may like. */
 #include "model/blend/set/features.h"
 
-#include "model/blend/fastmath.h"
+#include "model/blend/visit_reasons.h"
 #include "model/blend/words.h"
 
-typedef wm_set_features features;
-
-static char *say_neighbours(const void *e) {
-    return wm_say_if(((const features *)e)->votes > 0, "visited by users with like tastes");
+static char *say_pairs(wm_facts *facts, int32_t venue) {
+    wm_count others = wm_find_others(facts, wm_view_occurrences(facts->view, venue));
+    int32_t shared[WM_FACT_ITEMS] = {0}, venues = 0;
+    for (int32_t i = 0; i < others.number; i++) {
+        wm_item_set set = wm_overlap_with(facts, facts->others.id[i], venue);
+        for (int32_t word = 0; word * 32 < facts->items.count; word++)
+            for (uint32_t bits = set.words[word]; bits; bits &= bits - 1)
+                venues += ++shared[word * 32 + __builtin_ctz(bits)] == facts->least;
+    }
+    if (!venues)
+        return NULL;
+    wm_count count = {venues, others.or_more || facts->more_overlaps};
+    return g_strdup_printf("shares %d or more other visitors with %s of the user's venues",
+                           facts->least, wm_number_words(count).text);
 }
 
-static char *say_pairs(const void *e) {
-    const features *x = e;
-    return wm_say_some("shares visitors with ",
-                       x->linked_share * MIN(x->own_venues, WM_PROFILE_VENUES), "venue",
-                       " of the user's");
+static char *say_trend(wm_facts *facts, int32_t venue) {
+    const wm_log *log = facts->log;
+    if (!facts->view->observed)
+        return NULL;
+    double end = wm_log_event(log, log->by_time.at[facts->view->observed - 1])->time;
+    return wm_say_recent_visitors(facts, venue, end, " of the log");
 }
 
-static char *say_friends(const void *e) {
-    return wm_say_some("visited by ", ((const features *)e)->friends, "friend", "");
+static char *say_own(wm_facts *facts, int32_t venue) {
+    const wm_event *last = wm_last_visit(facts, venue);
+    return last ? wm_say_count("visited ", (wm_count){last->visit}, "time", "") : NULL;
 }
 
-static char *say_places(const void *e) {
-    const features *x = e;
-    return x->visits > 0 ? NULL : wm_say_within(x->distance, "a venue of the user's");
-}
-
-static char *say_category(const void *e) {
-    return wm_say_if(((const features *)e)->category_share > 0.02F,
-                     "of a category that the user likes");
-}
-
-static char *say_popularity(const void *e) {
-    return wm_say_some("visited by ", ((const features *)e)->visitors, "other user", "");
-}
-
-static char *say_own(const void *e) {
-    return wm_say_some("visited ", ((const features *)e)->visits, "time", "");
-}
-
-const wm_reason WM_SET_REASONS[] = {{"neighbours", say_neighbours},
+const wm_reason WM_SET_REASONS[] = {{"popularity", wm_say_visitors},
+                                    {"neighbours", wm_say_similar_users},
+                                    {"low_rank", wm_say_similar_users},
                                     {"pairs", say_pairs},
-                                    {"friends", say_friends},
-                                    {"places", say_places},
-                                    {"category", say_category},
-                                    {"popularity", say_popularity},
+                                    {"friends", wm_say_friends},
+                                    {"places", wm_say_near_own_venue},
+                                    {"category", wm_say_category},
+                                    {"trend", say_trend},
                                     {"own", say_own},
                                     {0}};
