@@ -39,7 +39,12 @@ static const wm_option OPTIONS[] = {
            "tables: never offer this category; may be repeated", .values = "NAME",
            .unrecorded = true),
     OPTION("min-visitors", WM_INT, min_visitors, "3",
-           "tables: offer a venue with fewer visitors only to them", .unrecorded = true),
+           "tables: offer a venue with fewer visitors only to them, and rest no reason on fewer "
+           "other people",
+           .unrecorded = true),
+    OPTION("offer-homes", WM_FLAG, offer_homes, NULL,
+           "tables: offer anyone the venues that seem to be homes, by category or by visits",
+           .unrecorded = true),
     OPTION("unknown", WM_REAL, unknown, NULL,
            "tables: answer \"nobody known\" where the likeliest user is under this probability", 0,
            1, "P"),
@@ -65,7 +70,7 @@ static const char *first_given(const wm_call *call, const char *const *names) {
 
 static const char *const ONLY_FOR_TABLES[] = {"near",    "within",  "category",
                                               "unknown", "explain", NULL};
-static const char *const FOR_PRIVACY[] = {"exclude-category", "min-visitors", NULL};
+static const char *const FOR_PRIVACY[] = {"exclude-category", "min-visitors", "offer-homes", NULL};
 
 static wm_rank_format choose_format(const wm_call *call) {
     int ending = wm_call_output_ending(call, WM_RANK_FORMAT_NAMES);
@@ -130,7 +135,9 @@ static bool run(wm_call *call, const void *given, GError **error) {
         return false;
 
     g_autoptr(wm_section) ranking = wm_call_section(call, WM_RANKING);
-    g_autoptr(wm_output) output = wm_output_open(call->output, error);
+    g_autoptr(wm_output) output = options->format == WM_RANK_MP
+                                      ? wm_output_open_private(call->output, error)
+                                      : wm_output_open(call->output, error);
     return output &&
            wm_rank(options, &data, trained ? &model : NULL, backend, ranking, output, error) &&
            wm_output_commit(output, error);

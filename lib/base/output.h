@@ -10,8 +10,14 @@ typedef struct {
     char *name, *target, *temporary;
 } wm_output;
 
-/* NULL or "-" is standard output. Devices and pipes are written in place. */
+/* NULL or "-" is standard output. Devices and pipes are written in place. Almost any output can
+ * hold people's movements, so a new file gives "others" no permissions, whatever the umask. A file
+ * that is replaced keeps its own. */
 wm_output *wm_output_open(const char *path, GError **error);
+
+/* The same, but "others" also lose what they had: on a file that is replaced, or that a shell has
+ * made for standard output. For streams, which hold whole logs. */
+wm_output *wm_output_open_private(const char *path, GError **error);
 
 /* Fails if a write has failed, so that long work can stop early. */
 bool wm_output_check(wm_output *output, GError **error);

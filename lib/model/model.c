@@ -1,6 +1,7 @@
 /* The part of a model section that every model shares. */
 #include "model/model.h"
 
+#include "data/homes.h"
 #include "model/fingerprints.h"
 
 int32_t wm_model_trained_on(const wm_model *model, const wm_dataset *data, wm_split split) {
@@ -27,6 +28,9 @@ void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task
     int32_t *visitors = wm_put_new(section, "visitors", WM_I32, items);
     for (int32_t i = 0; i < visits.start[visits.rows]; i++)
         visitors[visits.index[i]]++;
+    if (data->domain == WM_CHECKINS)
+        wm_mark_homes_by_visits(wm_visit_list_of(data, WM_TRAIN + 1), NULL, 0,
+                                wm_put_new(section, "homes", WM_U8, items));
     if (data->time)
         wm_put_real(section, "trained-until", wm_dataset_training_end(data));
     uint64_t *prints = wm_fingerprints(data, WM_TRAIN, &events);
@@ -64,6 +68,8 @@ bool wm_model_open(wm_section *section, wm_model *model, GError **error) {
     model->popularity =
         wm_get_indices(section, "popularity", wm_model_classes(model), 0, INT32_MAX);
     model->visitors = wm_get_indices(section, "visitors", model->items.names.count, 0, INT32_MAX);
+    if (wm_section_find(section, "homes"))
+        model->homes = wm_get(section, "homes", WM_U8, model->items.names.count);
     wm_get(section, "trained-on", WM_U64, wm_get_count(section, "trained-on"));
     model->trained_until =
         wm_section_find(section, "trained-until") ? wm_get_real(section, "trained-until") : NAN;

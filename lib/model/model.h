@@ -40,6 +40,8 @@ typedef struct {
     /* [classes] training trips of each actor for `link`; otherwise training events of each item */
     const int32_t *popularity;
     const int32_t *visitors; /* [items] distinct actors in training */
+    /* [items] 1 where the training visits say that it is a home; NULL if the model does not say */
+    const uint8_t *homes;
 } wm_model;
 
 enum { WM_USES_GRAPH = 1, WM_USES_EMBEDDING = 2, WM_USES_TIME = 4, WM_EXPLAINS = 8 };

@@ -2,7 +2,9 @@
 #include "rank/job.h"
 
 #include "base/progress.h"
+#include "data/homes.h"
 #include "graph/sphere.h"
+#include "log/stored.h"
 
 static bool parse_position(const char *text, wm_point *point, GError **error) {
     char *comma, *end = NULL;
@@ -76,7 +78,7 @@ static int32_t *count_visitors(const wm_job *job) {
     return visitors;
 }
 
-static void withhold_private(wm_job *job) {
+static void withhold_rarely_visited(wm_job *job) {
     int32_t count = job->data.items.names.count, withheld = 0;
     g_autofree int32_t *visitors = count_visitors(job);
     job->allowed = wm_new(uint8_t, count);
@@ -87,6 +89,54 @@ static void withhold_private(wm_job *job) {
     if (withheld)
         wm_note("%d venues with fewer than %d visitors are offered to nobody else (--min-visitors)",
                 withheld, job->options->min_visitors);
+}
+
+/* A model from an earlier release marks no homes. Its events tell, or else its counts must. */
+static bool mark_models_homes(const wm_model *model, uint8_t *homes, GError **error) {
+    int32_t venues = model->items.names.count;
+    if (model->homes) {
+        memcpy(homes, model->homes, venues);
+    } else if (wm_section_find(model->section, "log/item")) {
+        wm_stored_events events =
+            wm_get_stored_events(model->section, WM_CHECKINS, model->actors, venues);
+        if (!wm_section_check(model->section, error))
+            return false;
+        wm_mark_homes_by_visits((wm_visit_list){events.actors, venues, events.start, events.item,
+                                                events.time, events.offset},
+                                NULL, 0, homes);
+    } else {
+        for (int32_t i = 0; i < venues; i++)
+            homes[i] = wm_counts_suggest_home(model->popularity[i], model->visitors[i]);
+    }
+    return true;
+}
+
+/* A partial table neither clears a home that the model saw, nor makes one of a venue that the model
+ * knows to be busy. */
+static bool withhold_homes(wm_job *job, GError **error) {
+    const wm_dataset *data = &job->data;
+    g_autofree uint8_t *by_visits = wm_new(uint8_t, data->items.names.count);
+    if (!mark_models_homes(job->model, by_visits, error))
+        return false;
+    if (!data->anonymous)
+        wm_mark_homes_by_visits(wm_visit_list_of(data, WM_TEST + 1), job->model->popularity,
+                                data->known_items, by_visits);
+    g_autofree bool *is_home = wm_new(bool, data->items.categories.count);
+    for (int32_t c = 0; c < data->items.categories.count; c++)
+        is_home[c] = wm_is_home_category(data->items.categories.at[c]);
+    int32_t named = 0, inferred = 0;
+    for (int32_t i = 0; i < data->items.names.count; i++) {
+        int32_t category = wm_category_of(&data->items, i);
+        bool by_category = category >= 0 && is_home[category];
+        named += job->allowed[i] && by_category;
+        inferred += job->allowed[i] && !by_category && by_visits[i];
+        job->allowed[i] &= !by_category && !by_visits[i];
+    }
+    if (named + inferred)
+        wm_note("%d venues that seem to be homes, %d by category and %d by visits, are offered to "
+                "nobody else (--offer-homes)",
+                named + inferred, named, inferred);
+    return true;
 }
 
 bool wm_job_choose_offers(wm_job *job, GError **error) {
@@ -109,6 +159,6 @@ bool wm_job_choose_offers(wm_job *job, GError **error) {
     if (!memchr(wanted, 1, items->names.count))
         return wm_fail(error, "no venue is left by the options on %scategories",
                        options->near ? "place and " : "");
-    withhold_private(job);
-    return true;
+    withhold_rarely_visited(job);
+    return options->offer_homes || withhold_homes(job, error);
 }

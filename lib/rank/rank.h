@@ -21,9 +21,9 @@ typedef enum {
 /* rank(1) describes each. A choice that was not made is -1. */
 typedef struct {
     wm_rank_format format;
-    int split; /* 0 for valid, 1 for test */
-    int kind;  /* wm_query_kind */
-    int task;  /* wm_task */
+    int split;    /* 0 for valid, 1 for test */
+    int kind;     /* wm_query_kind */
+    int task;     /* wm_task */
     int protocol; /* wm_protocol */
     int32_t top, history;
     bool exclude_seen, include_seen, known_time;
@@ -35,7 +35,7 @@ typedef struct {
     double within, unknown;
     wm_texts categories, excluded_categories;
     int32_t min_visitors;
-    bool explain;
+    bool explain, offer_homes;
 } wm_rank_options;
 
 static inline bool wm_rank_is_table(wm_rank_format format) {

@@ -94,7 +94,7 @@ bool wm_fits_due(const wm_fits *fits, bool epoch_ended) {
 
 bool wm_fits_save(wm_fits *fits, GError **error) {
     double start = wm_seconds();
-    g_autoptr(wm_output) output = wm_output_open(fits->path, error);
+    g_autoptr(wm_output) output = wm_output_open_private(fits->path, error);
     if (!output)
         return false;
     wm_section_write(fits->state, output->file);

@@ -59,7 +59,7 @@ answers() {
     sample checkins --events 2000
     for task in link next set; do
         seqtrain -q --task "$task" --examples 2000 -o blend.mp data.mp
-        rank -q --format tsv --top 1000 --min-visitors 0 data.mp blend.mp >answers.tsv
+        rank -q --format tsv --top 1000 --min-visitors 0 --offer-homes data.mp blend.mp >answers.tsv
         column query score <answers.tsv | awk '
             !($2 > 0) { wrong++ } { sum[$1] += $2 }
             END { for (q in sum) { wrong += sum[q] > 1.0001; all += sum[q]; n++ }
@@ -80,7 +80,7 @@ answers() {
     } >new.csv
     answers new.csv --top 1 --explain >answers.tsv
     [[ $(column venue <answers.tsv) == studio ]]
-    column why <answers.tsv | grep -E 'visited 14 times, last 23 hours ago|follows this venue 14 times in 14'
+    column why <answers.tsv | grep -E 'visited 14 times, last 23 hours ago|came next after 14 of the user.s 14 earlier visits'
 }
 
 @test "every task explains its answers, without changing them" {

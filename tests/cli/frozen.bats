@@ -42,7 +42,7 @@ streams_open() {
 models_rank_the_same() {
     for answers in "$1"/answers/*.tsv; do
         echo "$answers"
-        rank -q --format tsv -o today.tsv "$1/streams/$(basename "$answers" .tsv).mp"
+        rank -q --format tsv --offer-homes -o today.tsv "$1/streams/$(basename "$answers" .tsv).mp"
         # The first version of blend gets a new scorer, and has a test of its own.
         [[ $answers == "$FROZEN"/answers/*-blend* ]] || ranks_the_same "$answers" today.tsv
     done
@@ -93,9 +93,9 @@ hits() {
     for answers in "$FROZEN"/answers/*-blend*.tsv; do
         stream=$FROZEN/streams/$(basename "$answers" .tsv).mp
         rank -q --format qrels -o qrels "$stream"
-        rank --top 2 --format tsv --threads 1 -o today.tsv "$stream" 2>notes
+        rank --top 2 --format tsv --offer-homes --threads 1 -o today.tsv "$stream" 2>notes
         grep "from an earlier release" notes
-        rank -q --top 2 --format tsv --threads 2 "$stream" | cmp - today.tsv
+        rank -q --top 2 --format tsv --offer-homes --threads 2 "$stream" | cmp - today.tsv
         diff <(column query rank <"$answers") <(column query rank <today.tsv)
         before=$((before + $(hits "$answers"))) now=$((now + $(hits today.tsv)))
         queries=$((queries + $(wc -l <qrels)))
@@ -119,7 +119,7 @@ hits() {
     grep "resuming from state" log
     run -1 grep "epoch 1:" log
     grep "epoch 80:" log
-    rank --format tsv -o today.tsv "$FROZEN/streams/dgi.mp" model.mp
+    rank --format tsv --offer-homes -o today.tsv "$FROZEN/streams/dgi.mp" model.mp
     ranks_the_same "$FROZEN/checkpoints/clsr.tsv" today.tsv
 }
 

@@ -43,7 +43,7 @@ same_answers() {
 
 # answers TABLE COLUMNS [OPTION...]: those columns of model.mp's answers on the table.
 answers() {
-    segment -q "$1" | rank -q --format tsv --top 3 --min-visitors 0 "${@:3}" model.mp - |
+    segment -q "$1" | rank -q --format tsv --top 3 --min-visitors 0 --offer-homes "${@:3}" model.mp - |
         tail -n +2 | cut -f "$2"
 }
 

@@ -20,8 +20,8 @@ setup() {
 }
 
 @test "rank: seen items are excluded by default for cascades and set, and not for the next venue" {
-    [[ $(answers bob --min-visitors 0) == "park cafe bar gym home zoo" ]]
-    [[ $(answers bob --min-visitors 0 --exclude-seen) == "home zoo" ]]
+    [[ $(answers bob --min-visitors 0 --offer-homes) == "park cafe bar gym home zoo" ]]
+    [[ $(answers bob --min-visitors 0 --offer-homes --exclude-seen) == "home zoo" ]]
     [[ $(rank -q data.mp set.mp | evalk --json | figure seen) == '"excluded"' ]]
     rank -q --format queries cascades.mp >out
     each_satisfies '.excluded == (.history | sort)' <out
@@ -99,7 +99,7 @@ setup() {
         lat: 40.7, lon: -74}'
     ask geojson | satisfies '.type == "FeatureCollection" and (.features[0] |
         .geometry == {type: "Point", coordinates: [-74, 40.7]} and .properties.venue == "park")'
-    rank -q --format geojson --min-visitors 0 worked.mp worked-model.mp |
+    rank -q --format geojson --min-visitors 0 --offer-homes worked.mp worked-model.mp |
         satisfies '.features | length == 18 and .[5].geometry == null'
 }
 
@@ -198,7 +198,7 @@ setup() {
 @test "rank: a model's own table, imported, scores as the model does" {
     for pair in data.mp:next.mp data.mp:link.mp data.mp:set.mp cascades.mp:cascade-model.mp; do
         data=${pair%:*} model=${pair#*:}
-        rank -q --format csv --min-visitors 0 --top 1000 "$data" "$model" >run.csv
+        rank -q --format csv --min-visitors 0 --offer-homes --top 1000 "$data" "$model" >run.csv
         rank -q --import run.csv --name theirs -o theirs.mp "$data" "$model"
         rank -q "$data" "$model" | evalk --json - theirs.mp |
             satisfies '.systems[1] | .name == "theirs" and (.difference.mrr | fabs) < 1e-4'

@@ -76,7 +76,7 @@ wm_section *wm_call_section(const wm_call *call, wm_kind kind) {
 }
 
 bool wm_call_write(const wm_call *call, wm_section *made, GError **error) {
-    g_autoptr(wm_output) output = wm_output_open(call->output, error);
+    g_autoptr(wm_output) output = wm_output_open_private(call->output, error);
     if (!output)
         return false;
     wm_section_write(made, output->file);
