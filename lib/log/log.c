@@ -27,6 +27,11 @@ void wm_number_visits(wm_event *events, int32_t count, int32_t *zeros) {
         (row)->at = memcpy(larger, (row)->at, (row)->count * sizeof *(row)->at);            \
     }
 
+static wm_occurrence occurrence_of(const wm_log *log, wm_event_id id) {
+    const wm_event *first = log->by_actor[id.actor].at, *event = first + id.index;
+    return (wm_occurrence){event->time, id, (float)(event->time - first->time), event->parent};
+}
+
 static void number_visit(wm_history earlier, wm_event *event) {
     event->visit = 1;
     event->opens_trip = true;
@@ -45,7 +50,7 @@ void wm_log_append(wm_log *log, int32_t actor, wm_event event) {
     MAKE_ROOM(log, item)
     wm_event_id id = {actor, own->count};
     own->at[own->count++] = event;
-    item->at[item->count++] = (wm_occurrence){event.time, id};
+    item->at[item->count++] = occurrence_of(log, id);
     wm_push(&log->by_time, id);
 }
 
@@ -87,11 +92,10 @@ static void index_events(wm_log *log, const wm_event *events, const int32_t *sta
         item[i] = events[e].item;
         log->by_time.at[i] = (wm_event_id){actor[e], e - start[actor[e]]};
     }
-    g_auto(wm_sparse) at_item = wm_sparse_group(items, count, item, order, NULL);
+    g_auto(wm_sparse) at_item = wm_sparse_group(items, count, item, NULL, NULL);
     wm_occurrence *all = wm_keep(&log->kept, wm_resize(NULL, count, sizeof *all));
     WM_SHARED_FOR (i, count) {
-        int32_t e = at_item.index[i];
-        all[i] = (wm_occurrence){events[e].time, {actor[e], e - start[actor[e]]}};
+        all[i] = occurrence_of(log, log->by_time.at[at_item.index[i]]);
     }
     log->by_item = wm_keep_new(&log->kept, wm_item_row, items);
     WM_SHARED_FOR (i, items) {

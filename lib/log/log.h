@@ -33,6 +33,8 @@ typedef struct {
 typedef struct {
     double time;
     wm_event_id id;
+    float age;      /* seconds since its actor's first event */
+    int32_t parent; /* for cascades */
 } wm_occurrence;
 
 typedef struct {

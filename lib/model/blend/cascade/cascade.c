@@ -1,9 +1,7 @@
 /* Who passes a message on next? Those who came near its members elsewhere, those of similar
  * cascades, followers, and those who are active or popular. */
 #include "base/sort.h"
-#include "model/blend/cascade/cooccurrence.h"
-#include "model/blend/cascade/features.h"
-#include "model/blend/fastmath.h"
+#include "model/blend/cascade/history.h"
 
 typedef wm_cascade_features features;
 
@@ -11,7 +9,6 @@ enum {
     LATEST_EVENTS = 256, /* of the log, whose users are candidates */
     POPULAR = 256,
     OWN_USERS = 512,   /* the cascade's latest, who are never candidates; a filter bars the rest */
-    OWN_EVENTS = 16,   /* of a candidate, that show its habits */
     MOST_LINKS = 1024, /* of one member, that are walked; beyond this it is a hub */
     LINKS_IN_ALL = 8192, /* beyond this, every earlier member is taken as one */
     HUB_SAMPLE = 128,
@@ -34,6 +31,7 @@ typedef struct {
     wm_context base;
     wm_cascade_query query;
     int32_t whole_actor; /* whose every user is in the tally OWN, or -1 */
+    int32_t popular[POPULAR];
     int32_t links_walked, hub_count;
     hub hubs[2 * (WM_MEMBERS + 1)];
 } context;
@@ -94,24 +92,21 @@ static void start(void *self) {
                                   &c->base.spare};
 }
 
-static float log_time(const context *c, double seconds) {
-    return wm_fast_log2p1((float)MAX(seconds, 0) * (float)(16 / c->query.scales.gap));
-}
-
 /* Candidates */
 
 static void mark_members(context *c) {
     wm_history events = c->base.question->events;
-    wm_tally *joined = c->query.joined;
     const wm_event *first = events.at + MAX(events.count - OWN_USERS, 0);
     float lately = 1;
-    for (const wm_event *e = events.at + events.count; e-- > first;
-         lately *= lately > 1e-9F ? WM_FAST_DECAY : 0)
-        ((wm_member *)wm_tally_touch(joined, e->item))->lately = lately;
-    wm_tally_touch(joined, events.at->item);
+    memset(c->query.joined_bits, 0, sizeof c->query.joined_bits);
+    for (const wm_event *e = events.at + events.count; e-- > first;) {
+        wm_join_cascade(&c->query, e->item)->lately = lately;
+        lately *= lately > 1e-9F ? WM_FAST_DECAY : 0;
+    }
+    wm_join_cascade(&c->query, events.at->item);
     for (const wm_event *e = first; e < events.at + events.count; e++)
-        if (e->parent >= 0 && wm_tally_find(joined, e->parent) >= 0)
-            ((wm_member *)wm_tally_touch(joined, e->parent))->reposts++;
+        if (wm_has_joined(&c->query, e->parent))
+            wm_join_cascade(&c->query, e->parent)->reposts++;
 }
 
 /* A frozen view holds a training example's own answer, which must come out of every count. */
@@ -186,7 +181,9 @@ static void add_linked_users(context *c) {
 /* One that is among them only through this very cascade stays out, as that would leak the label. */
 static void add_popular_users(context *c) {
     const wm_popularity *popularity = &c->base.view->popularity;
-    int32_t users[POPULAR], count = 0, user = -1;
+    int32_t *users = c->popular, count = 0, user = -1;
+    for (int32_t i = 0; i < POPULAR; i++) /* much as last time, and each step waits for the last */
+        wm_popularity_prefetch(popularity, users[i]);
     while (count < POPULAR && (user = wm_popularity_next(popularity, user)) >= 0)
         users[count++] = user;
     float least = count == POPULAR ? (float)wm_popularity_count(popularity, user) : 0;
@@ -199,45 +196,54 @@ static void describe_query(const context *c, features *x) {
     const wm_question *question = c->base.question;
     const wm_event *first = question->events.at, *last = wm_latest_event(question);
     x->length = (float)question->events.count;
-    x->age = log_time(c, question->now - first->time);
-    x->wait = log_time(c, question->now - last->time);
-    x->last_gap = log_time(c, last->time - last[-MIN(last - first, 1)].time);
-    x->recent_gap = log_time(c, last->time - last[-MIN(last - first, 5)].time);
+    x->age = wm_log_time(&c->query, question->now - first->time);
+    x->wait = wm_log_time(&c->query, question->now - last->time);
+    x->last_gap = wm_log_time(&c->query, last->time - last[-MIN(last - first, 1)].time);
+    x->recent_gap = wm_log_time(&c->query, last->time - last[-MIN(last - first, 5)].time);
     x->known_time = question->known_time;
     x->latest_cascades = wm_other_cascades(&c->query, last->item);
 }
 
-static float prior_of(const context *c, int32_t user, const features *x) {
-    const wm_cooccurrence *near =
-        &((const wm_cooccurrences *)wm_tally_peek(c->query.cooccurrences, user))->recent;
-    const wm_mentions *m = wm_tally_peek(c->query.mentions, user);
+static float prior_from_windows(const wm_cooccurrence *near) {
     return 0.3F * near->next + 0.12F * (near->soon + 0.3F * near->before + 2 * near->timely) +
-           0.02F * near->together + 0.01F * m->active_now +
-           0.03F * m->in_similar / (x->similarity_total + 0.01F) +
+           0.02F * near->together;
+}
+
+static float prior_from_mentions(const wm_mentions *m, float by_similarity) {
+    return 0.01F * m->active_now + m->in_similar * by_similarity +
            0.005F * (m->follows_lately + m->followed_lately) + 0.001F * (m->follows + m->followed) +
-           0.0005F * m->follows_hub + 0.01F * m->reposts +
-           wm_other_cascades(&c->query, user) / (float)(c->base.view->observed + 1) + 1e-9F;
+           0.0005F * m->follows_hub + 0.01F * m->reposts;
 }
 
 static void offer_all(const context *c, wm_shortlist *list, const features *x) {
     const wm_tally *near = c->query.cooccurrences, *mentioned = c->query.mentions;
-    const wm_tally *joined = &c->base.tallies[JOINED];
-    wm_reserve(list, (size_t)near->count + mentioned->count);
-    size_t count = 0;
-    for (int32_t i = 0; i < near->count; i++) {
-        list->at[count].id = near->id[i];
-        count += wm_tally_find(joined, near->id[i]) < 0;
+    wm_reserve(list, (size_t)near->count + mentioned->count + 1);
+    wm_scored *at = list->at;
+    int32_t count = near->count;
+    for (int32_t i = 0; i < count; i++) {
+        wm_popularity_prefetch(&c->base.view->popularity, near->id[i]);
+        at[i] = (wm_scored){
+            near->id[i],
+            prior_from_windows(&((const wm_cooccurrences *)wm_tally_row(near, i))->recent)};
     }
+    float by_similarity = 0.03F / (x->similarity_total + 0.01F);
     for (int32_t i = 0; i < mentioned->count; i++) {
-        list->at[count].id = mentioned->id[i];
-        count +=
-            (wm_tally_find(near, mentioned->id[i]) & wm_tally_find(joined, mentioned->id[i])) < 0;
+        int32_t row = wm_tally_find(near, mentioned->id[i]);
+        wm_popularity_prefetch(&c->base.view->popularity, mentioned->id[i]);
+        at[count] = (wm_scored){mentioned->id[i]};
+        at[row < 0 ? count : row].score +=
+            prior_from_mentions(wm_tally_row(mentioned, i), by_similarity);
+        count += row < 0;
     }
-    for (size_t i = 0; i < count; i++)
-        wm_popularity_prefetch(&c->base.view->popularity, list->at[i].id);
-    for (size_t i = 0; i < count; i++)
-        list->at[i].score = prior_of(c, list->at[i].id, x);
-    list->count = count;
+    float by_cascade = 1 / (float)(c->base.view->observed + 1);
+    size_t kept = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t user = at[i].id;
+        at[kept] = (wm_scored){user, at[i].score + wm_other_cascades(&c->query, user) * by_cascade +
+                                         1e-9F};
+        kept += wm_tally_find(c->query.joined, user) < 0;
+    }
+    list->count = kept;
 }
 
 static void propose(void *self, wm_shortlist *list, void *out) {
@@ -265,87 +271,7 @@ static void propose(void *self, wm_shortlist *list, void *out) {
 /* Features */
 
 static void prefetch(const void *self, int32_t user) {
-    const context *c = self;
-    wm_occurrences all = wm_view_occurrences(c->base.view, user);
-    int32_t read = MIN(all.count, OWN_EVENTS);
-    wm_prefetch(all.at + all.count - read, read * sizeof *all.at);
-}
-
-/* The candidate's latest events before the query's moment. */
-static void describe_activity(const context *c, wm_occurrences before, features *x) {
-    const wm_question *question = c->base.question;
-    float never = log_time(c, 4 * c->query.scales.span);
-    float *const since[] = {&x->since_last, &x->since_third, &x->since_eighth};
-    for (int i = 0; i < 3; i++) {
-        int32_t place = before.count - (int[]){1, 3, 8}[i];
-        *since[i] =
-            place < 0 ? never : MIN(never, log_time(c, question->now - before.at[place].time));
-    }
-    x->cascades_so_far = (float)before.count;
-    int32_t count = MIN(before.count, OWN_EVENTS);
-    float hour = 0, age = 0, ages = 0, share = 1 / (float)(count + 1);
-    for (const wm_occurrence *o = before.at + before.count - count; o < before.at + before.count;
-         o++) {
-        double days = (question->now - o->time) * (1.0 / 86400);
-        float apart = 24 * (float)(days - (double)(int64_t)(days + 0.5));
-        float then = log_time(c, o->time - c->base.log->by_actor[o->id.actor].at->time);
-        hour += 1 / (1 + apart * apart / 4);
-        age += 1 / (1 + (then - x->age) * (then - x->age));
-        ages += then - x->age;
-        x->since_start += o->time >= question->events.at->time;
-    }
-    x->at_this_hour = (hour + 0.25F) * share;
-    x->at_this_age = (age + 0.25F) * share;
-    x->usual_age = wm_expf(ages * share * (float)(G_LN2 / 2));
-}
-
-static void describe_repost(const context *c, int32_t parent, features *x) {
-    if (parent < 0 || wm_tally_find(c->query.joined, parent) < 0)
-        return;
-    const wm_member *member = wm_tally_peek(c->query.joined, parent);
-    x->reposts++;
-    x->reposts_of_latest += member->lately;
-    x->reposts_of_spreaders += member->reposts / x->length;
-}
-
-static void describe_own_cascades(const context *c, int32_t user, features *x) {
-    const wm_question *question = c->base.question;
-    wm_occurrences all = wm_view_occurrences(c->base.view, user);
-    bool has_later = c->base.log->timed && !question->replays;
-    int32_t now = has_later ? wm_count_before(all.at, all.count, question->now) : all.count;
-    if (c->base.log->timed)
-        describe_activity(c, (wm_occurrences){all.at, now}, x);
-    /* One more, in case this cascade is among them: how many are read must not tell. */
-    wm_range some = wm_range_around(all.count, now, OWN_EVENTS + 1);
-    float place = wm_fast_log2p1(x->length), places = 0, count = 0;
-    float per_gap = (float)(1 / c->query.scales.gap),
-          per_span = (float)(c->query.scales.gap / c->query.scales.span * 32);
-    for (int32_t i = some.end - 1; i >= some.first && count < OWN_EVENTS; i--) {
-        wm_event_id id = all.at[i].id;
-        if (id.actor == question->actor)
-            continue;
-        const wm_similar_cascade *other = wm_tally_peek(c->query.cascades, id.actor);
-        count++;
-        float gaps = fabsf((float)(all.at[i].time - question->now)) * per_gap;
-        float lately = 1 / (1 + gaps * (1.0F / 30));
-        x->active_lately += lately;
-        x->active_season += 1 / (1 + gaps * per_span);
-        x->own_timely_similarity += other->similarity * lately;
-        places += wm_fast_log2p1((float)id.index) - place;
-        x->own_similarity += other->similarity;
-        x->own_best_similarity = MAX(x->own_best_similarity, other->similarity);
-        x->own_last_similarity += i == now - 1 ? other->similarity : 0;
-        x->own_recent_similarity += other->recent_similarity;
-        x->own_shared += other->similarity > 0;
-        x->own_after += (float)id.index > other->place ? other->similarity : 0;
-        x->own_with_first += other->has_first;
-        if (c->base.log->has_parents)
-            describe_repost(c, wm_log_event(c->base.log, id)->parent, x);
-    }
-    x->own_similarity /= count + 1;
-    x->own_recent_similarity /= count + 1;
-    x->own_shared /= count + 1;
-    x->usual_place = wm_expf(places / (count + 1) * (float)(G_LN2 / 2));
+    wm_prefetch_history(&((const context *)self)->query, user);
 }
 
 static void describe_cooccurrences(const wm_cooccurrences *near, features *x) {
@@ -397,7 +323,7 @@ static void describe(void *self, int32_t user, void *out) {
     x->reposts_in_similar = m->reposts;
     x->active_now = m->active_now;
     x->cascades = wm_other_cascades(&c->query, user);
-    describe_own_cascades(c, user, x);
+    wm_describe_history(&c->query, user, x);
     if (c->base.log->has_links)
         describe_links(c, user, *m, x);
 }

@@ -195,7 +195,7 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
             m->ahead_in_similar += e > met.index ? weight * 8 / (float)(e - met.index + 7) : 0;
             m->in_timely_similar += timely;
             m->similar_count++;
-            m->reposts += events[e].parent >= 0 && wm_tally_find(q->joined, events[e].parent) >= 0;
+            m->reposts += wm_has_joined(q, events[e].parent);
         }
         total += weight;
         work += near.end - near.first;

@@ -3,10 +3,13 @@
 
 #include "log/question.h"
 #include "log/view.h"
+#include "model/blend/fastmath.h"
 
 enum {
-    WM_MEMBERS = 128, /* the latest users of a cascade, which are all that is read of it */
-    WM_WINDOW = 32,   /* places to either side of a member that count as near */
+    WM_MEMBERS = 128,    /* the latest users of a cascade, which are all that is read of it */
+    WM_STEPS_A_GAP = 16, /* shorter times are hardly told apart */
+    WM_JOINED_BITS = 1 << 13,
+    WM_WINDOW = 32, /* places to either side of a member that count as near */
 };
 
 /* A member counts for this much less than the one after it, in a sum that leans on the latest. */
@@ -58,7 +61,26 @@ typedef struct {
     wm_tally *cooccurrences; /* of wm_cooccurrences, over the users */
     wm_tally *mentions;      /* of wm_mentions, over the users */
     wm_shortlist *spare;
+    /* A bit for each user in `joined`, shared with others. It saves most look-ups in memory. */
+    uint64_t joined_bits[WM_JOINED_BITS / 64];
 } wm_cascade_query;
+
+static inline wm_member *wm_join_cascade(wm_cascade_query *q, int32_t user) {
+    uint32_t bit = (uint32_t)user % WM_JOINED_BITS;
+    q->joined_bits[bit / 64] |= UINT64_C(1) << bit % 64;
+    return wm_tally_touch(q->joined, user);
+}
+
+/* False for -1. */
+static inline bool wm_has_joined(const wm_cascade_query *q, int32_t user) {
+    uint32_t bit = (uint32_t)user % WM_JOINED_BITS;
+    return q->joined_bits[bit / 64] >> bit % 64 & 1 && user >= 0 &&
+           wm_tally_find(q->joined, user) >= 0;
+}
+
+static inline float wm_log_time(const wm_cascade_query *q, double seconds) {
+    return wm_fast_log2p1((float)MAX(seconds, 0) * (float)(WM_STEPS_A_GAP / q->scales.gap));
+}
 
 /* The user's cascades in the view, other than this one. */
 static inline float wm_other_cascades(const wm_cascade_query *q, int32_t user) {

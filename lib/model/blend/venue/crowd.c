@@ -145,8 +145,10 @@ void wm_crowd_count(wm_crowd *crowd) {
 
 void wm_crowd_prefetch(const wm_crowd *crowd, int32_t venue) {
     wm_totals_prefetch(crowd->view->totals, venue);
-    __builtin_prefetch(&crowd->view->log->by_item[venue]);
-    wm_popularity_prefetch(&crowd->view->popularity, venue);
+    wm_occurrences all = wm_view_occurrences(crowd->view, venue);
+    int32_t read = MIN(all.count, EVENTS_FOR_TREND);
+    wm_prefetch(all.at + all.count - read, read * sizeof *all.at);
+    __builtin_prefetch(all.at);
 }
 
 /* The share of the visits that fall around the query's hour or, if that is unknown, just after. */
