@@ -76,6 +76,16 @@ offered() {
     [[ $(offered eve two.csv model.mp) == "bar desk park" ]]
 }
 
+# ebd02b1 trained them on `town` with 40 more nights of Ann's at the flat, by
+# segment --split none | seqtrain --task set --model NAME, and for blend --dim 4 --epochs 1.
+@test "a model that marks no homes is judged by its events, or else by its counts" {
+    town | grep -E '^(user|eve),' >eve.csv
+    for model in "$BATS_TEST_DIRNAME"/old-models/{blend,popular}.mp; do
+        [[ $(offered eve eve.csv "$model") == "bar desk" ]]
+        [[ $(offered eve eve.csv "$model" --offer-homes) == "bar desk flat" ]]
+    done
+}
+
 @test "without times, it takes more visits to make a home" {
     town | cut -d, -f1,2 >log.csv
     segment -q --split none log.csv | seqtrain -q --model popular -o model.mp

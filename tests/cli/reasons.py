@@ -96,6 +96,7 @@ class Table:
             if row.get("category"):
                 self.category[item] = row["category"]
         self.end = max(own[-1].time for own in self.of_actor.values())
+        self.large = len(rows) > WINDOW  # otherwise every count must be exact
         if links:
             with open(links) as file:
                 self.follows = {tuple(row) for row in csv.reader(file)}
@@ -173,9 +174,7 @@ class Query:
 
     def exactly(self, said, count):
         number, _, more = said.partition(" ")
-        if more:
-            assert max(map(len, self.table.of_actor.values())) > 32, "a small table is read whole"
-        return 0 < int(number) <= count if more else 0 < int(number) == count
+        return self.table.large and 0 < int(number) <= count if more else 0 < int(number) == count
 
     def people(self, said, count):
         return self.exactly(said, count) and int(said.split()[0]) >= self.least
@@ -196,7 +195,7 @@ class Query:
 def is_near(said, metres, is_nearest=True):
     number, unit = said.split()
     bound, step = (float(number) * 1000, 100) if unit == "km" else (float(number), 10)
-    return metres <= bound <= 2100 and (not is_nearest or bound - step <= metres + 1e-6)
+    return metres <= bound <= 2100 and (not is_nearest or bound - step <= metres + 0.05)
 
 
 PARTS = {
@@ -249,7 +248,7 @@ def category(q, venue, n, total, named):
 @reason("venue set", "within {FAR} of a venue that the user has visited")
 def near_own(q, venue, far):
     nearest = min(q.table.metres(venue, item) for item in q.items - {venue})
-    return is_near(far, nearest, len(q.own) <= 512)
+    return is_near(far, nearest, len(q.items) < 512 and len(q.own) <= WINDOW)
 
 
 @reason("venue set", "visited {D} times?")

@@ -32,7 +32,8 @@ wm_words wm_duration_words(double seconds) {
 }
 
 wm_words wm_distance_words(double metres) {
-    int tens = (int)(metres / 10) + 1, hundreds = (tens + 9) / 10;
+    const double slack = 0.02; /* segment rounds coordinates to about a centimetre */
+    int tens = (int)((metres + slack) / 10) + 1, hundreds = (tens + 9) / 10;
     return tens < 100 ? words_of("%d m", tens * 10)
                       : words_of("%d.%d km", hundreds / 10, hundreds % 10);
 }
