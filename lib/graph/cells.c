@@ -11,7 +11,8 @@ wm_cells wm_cells_new(const wm_catalogue *items, double degrees) {
         if (!wm_has_position(items, i))
             continue;
         uint64_t row = (uint64_t)((items->lat[i] + 90) / degrees);
-        keys[placed] = row << 32 | (uint64_t)((items->lon[i] + 360) / degrees);
+        double lon = items->lon[i] - (items->lon[i] >= 180 ? 360 : 0); /* 180 is -180 */
+        keys[placed] = row << 32 | (uint64_t)((lon + 360) / degrees);
         item[placed++] = i;
     }
     wm_sort_keys(keys, item, placed);

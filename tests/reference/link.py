@@ -21,7 +21,7 @@ from formulas import (
     proximity,
     same_category,
 )
-from logs import DAY, HOUR, TEST, VALID, checkins
+from logs import DAY, HOUR, TEST, TRAIN, VALID, checkins
 
 
 def log_hours(seconds):
@@ -47,13 +47,13 @@ def cell(q, venue, degrees):
     if venue not in q.place:
         return None
     lat, lon = q.place[venue]
-    return int((lat + 90) / degrees), int((lon + 360) / degrees)
+    return int((lat + 90) / degrees), int(((-180 if lon == 180 else lon) + 360) / degrees)
 
 
 def bayes_priors(q):
     """Naive Bayes over the stops' venues and map cells, for each user who has been to one."""
     observed = []  # (weight, each user's events there)
-    for stop in spread_over(q.history, 32):
+    for stop in spread_over(q.history, 512):
         observed.append((1, Counter(e.actor for e in q.events_at(stop.item))))
         for degrees in (0.003, 0.012, 0.05, 0.25, 1.5) if stop.item in q.place else ():
             inside = {v for v in q.place if cell(q, v, degrees) == cell(q, stop.item, degrees)}
@@ -69,16 +69,48 @@ def bayes_priors(q):
     return {user: exp((s - max(scores.values())) / weights) for user, s in scores.items()}
 
 
-def query_features(q, stops):
-    trip, crowds = q.history, [visitors(q, s.item) for s in stops]
+def placed(q, stops):
+    return [s for s in stops if s.item in q.place] or stops
+
+
+def query_features(q, stops, all_stops):
+    trip, crowds = q.history, [visitors(q, s.item) for s in all_stops]
+    began, ended, places = trip[0].time, trip[-1].time, placed(q, stops)
+    times = [[e.time for e in q.events_of(user)] for user in {e.actor for e in q.visible}]
     return {
         "stops": len(trip),
         "distinct_stops": sum(before(trip, s) != s.item for s in stops),
-        "duration": log_hours(trip[-1].time - trip[0].time),
-        "extent": max(log_km(km(q, trip[0].item, s.item)) for s in stops),
+        "distinct_venues": len({s.item for s in all_stops}),
+        "duration": log_hours(ended - began),
+        "extent": max(log_km(km(q, places[0].item, s.item)) for s in places),
         "unknown_share": mean(n == 0 for n in crowds),
         "mean_visitors": mean(map(log2p1, crowds)),
         "least_visitors": min(crowds),
+        "after_log": log_hours(began - max(map(max, times))),
+        "before_log": log_hours(min(map(min, times)) - ended),
+        "users_ended": mean(max(own) < began for own in times),
+        "users_to_come": mean(min(own) > ended for own in times),
+    }
+
+
+def cosine(ours, theirs, weight):
+    """Between the weighted square roots of two counts."""
+
+    def dot(a, b):
+        return sum(sqrt(a[key] * b[key]) * weight(key) ** 2 for key in a)
+
+    return dot(ours, theirs) / sqrt(dot(ours, ours) * dot(theirs, theirs))
+
+
+def overlap_features(q, stops, events):
+    trip, own = Counter(s.item for s in stops), Counter(e.item for e in events)
+    users = len({e.actor for e in q.visible})
+    rarity = {venue: log2p1(users / (visitors(q, venue) + 1)) for venue in trip | own}
+    return {
+        "known_venues": mean(venue in own for venue in trip),
+        "covered_share": mean(e.item in trip for e in events),
+        "overlap": cosine(trip, own, lambda _: 1),
+        "rare_overlap": cosine(trip, own, rarity.get),
     }
 
 
@@ -99,10 +131,11 @@ def venue_features(q, stops, events):
     }
 
 
-def visit_features(q, stops, events, now):
-    """From the user's 48 visits to each stop's venue around the trip."""
+def visit_features(q, stops, events):
+    """From the user's 48 visits to each stop's venue around its time."""
     x = Counter(same_moves=0, same_opening=0)
     for stop in stops:
+        now = count_before(events, stop.time) if q.timed else len(events)
         places = [i for i, e in enumerate(events) if e.item == stop.item]
         places = around(places, sum(i < now for i in places), 48)
         visits = [events[i] for i in places]
@@ -116,8 +149,9 @@ def visit_features(q, stops, events, now):
             "season_visits": 4 * sum(decay((i - now + 0.5) / 40) for i in places),
         }
         x.update({name: log2p1(value) / len(stops) for name, value in sums.items()})
-        weeks = [abs(e.time - q.history[0].time) / (7 * DAY) for e in visits]
+        weeks = [abs(e.time - stop.time) / (7 * DAY) for e in visits]
         x["nearest_visit"] += 1 / (1 + min(weeks)) / len(stops) if visits else 0
+        x["same_events"] += (0 in weeks) / len(stops)
         if previous := before(q.history, stop):
             x["same_moves"] += log2p1(sum(before(events, e) == previous for e in visits))
         else:
@@ -128,7 +162,7 @@ def visit_features(q, stops, events, now):
 
 def place_features(q, stops, events):
     venues = [(venue, sqrt(n)) for venue, n in Counter(e.item for e in events).items()]
-    near = [proximity(q, s.item, venues) for s in stops]
+    near = [proximity(q, s.item, venues) for s in placed(q, stops)]
     return {
         "mean_distance": mean(p.nearest for p in near),
         "worst_distance": max(p.nearest for p in near),
@@ -147,7 +181,8 @@ def lately_features(q, stops, events, now):
     places = around(range(len(events)), now, 64)
     away = [abs(events[i].time - q.history[0].time) / DAY if q.timed else now - i for i in places]
     weighted = [(events[i].item, 1 / (1 + days)) for i, days in zip(places, away, strict=True)]
-    near = [proximity(q, s.item, weighted) for s in stops]
+    known = placed(q, stops)
+    near = [proximity(q, s.item, weighted) for s in known]
     alike = sum(
         bell(hours_apart(events[i].hour, s.hour), 2)
         for s in stops
@@ -158,8 +193,8 @@ def lately_features(q, stops, events, now):
         "lately_block": mean(p.block for p in near),
         "lately_walk": mean(p.walk for p in near),
         "lately_district": mean(p.district for p in near),
-        "last_step": log_km(km(q, events[max(now - 1, 0)].item, stops[0].item)),
-        "next_step": log_km(km(q, events[min(now, len(events) - 1)].item, stops[-1].item)),
+        "last_step": log_km(km(q, events[max(now - 1, 0)].item, known[0].item)),
+        "next_step": log_km(km(q, events[min(now, len(events) - 1)].item, known[-1].item)),
         "activity": sum(weight for _, weight in weighted),
         "category_at_hour": alike / len(stops) / (len(places) + 5),
     }
@@ -174,6 +209,7 @@ def date_features(q, events, now):
     return {
         "since_last": log_hours(since),
         "until_next": log_hours(until),
+        "meanwhile": sum(began <= e.time <= ended for e in events),
         "overdue": log2p1(max(min(since, until), 0) / span * len({e.trip for e in events})),
         "past_end": log2p1(16 * max(began - last, first - ended, 0) / span),
         "same_zone": events[max(now - 1, 0)].offset == q.history[0].offset,
@@ -211,16 +247,27 @@ def size_features(q, events):
 
 
 def features(q):
-    stops = spread_over(q.history, 12)
-    of_query, result = query_features(q, stops), {}
+    stops, all_stops = spread_over(q.history, 24), spread_over(q.history, 512)
+    of_query, result = query_features(q, stops, all_stops), {}
     for user, prior in bayes_priors(q).items():
         events = q.events_of(user)
         now = count_before(events, q.history[0].time) if q.timed else len(events)
         x = result[user] = of_query | {"prior": prior} | size_features(q, events)
-        x |= venue_features(q, stops, events) | visit_features(q, stops, events, now)
+        x |= venue_features(q, all_stops, events) | overlap_features(q, all_stops, events)
+        x |= visit_features(q, stops, events)
         x |= place_features(q, stops, events) | lately_features(q, stops, events, now)
         x |= date_features(q, events, now) | style_features(q, stops, events)
     return result
+
+
+def early_traces():
+    """Each user's first days are one trace, and the longest is past the caps on stops read."""
+    log = checkins(6, [800, 120, 60, 60, 20], 20, 40, "random")
+    cut = sorted(e.time for e in log.rows if e.actor == "u0")[560]
+    for e in log.rows:
+        early = e.time < (cut if e.actor in ("u0", "u1") else cut - 4 * DAY)
+        e.split, e.trip = (TEST, "trace") if early else (TRAIN, e.trip)
+    return log
 
 
 def cases():
@@ -236,6 +283,7 @@ def cases():
         Case(mixed, "replay", both),
         Case(mixed, "frozen", both, candidates=4),
         Case(busy, "replay", [Ask(TEST)]),
+        Case(early_traces(), "frozen", [Ask(TEST)]),
         Case(untimed, "frozen", [Ask(TEST)]),
         Case(untimed, "replay", [Ask(TEST)]),
         Case(bare, "replay", [Ask(TEST)]),

@@ -1,12 +1,18 @@
 #include "model/baselines/bayes.h"
 
+#include "base/sort.h"
 #include "base/top_rows.h"
 #include "base/wide.h"
 #include "graph/cells.h"
 #include "kernel/element.h"
 #include "model/predictor.h"
 
-enum { GRIDS = 5, USERS_A_ROW = 256, MOST_STOPS = 32, LIST_LENGTH = 256 };
+enum { GRIDS = 5, LIST_LENGTH = 256 };
+
+/* A query reads the most frequent visitors of each venue and cell. A few stops at a busy one can
+ * point only to those. Many stops can single out anyone, and so they pay for reading further. */
+enum { FEWEST_USERS_READ = 256, USERS_READ_A_STOP = 32, USERS_A_ROW = 4096 };
+
 static const double GRID_DEGREES[GRIDS] = {0.003, 0.012, 0.05, 0.25, 1.5};
 
 /* Cells repeat what the venue and each other say, so each counts for less. */
@@ -77,14 +83,24 @@ void wm_bayes_free(void *self) {
     free(bayes);
 }
 
-/* Adds the row of each stop's venue or cell, or none for -1. Stops often share one. */
-static void add_rows(wm_sparse counts, const int32_t *row, int32_t stops, float weight,
-                     wm_tally *tally) {
-    for (int32_t first = 0, end = 0; first < stops; first = end) {
-        while (end < stops && row[end] == row[first])
+int32_t wm_sorted_stops(wm_history trip, int32_t venues[WM_MOST_STOPS]) {
+    int32_t stops = MIN(trip.count, WM_MOST_STOPS);
+    for (int32_t i = 0; i < stops; i++)
+        venues[i] = trip.at[(int64_t)i * trip.count / stops].item;
+    wm_sort_numbers(venues, stops);
+    return stops;
+}
+
+/* Adds the first `depth` users of some rows, which are sorted, as stops often share one. */
+static void add_rows(wm_sparse counts, const int32_t *row, int32_t count, int32_t depth,
+                     float weight, wm_tally *tally) {
+    for (int32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && row[end] == row[first])
             end++;
-        if (row[first] >= 0)
-            wm_tally_add_row(counts, row[first], weight * (float)(end - first), tally);
+        int32_t start = counts.start[row[first]];
+        int32_t bounds[] = {start, start + MIN(wm_sparse_length(counts, row[first]), depth)};
+        wm_tally_add_row((wm_sparse){1, bounds, counts.index, counts.weight}, 0,
+                         weight * (float)(end - first), tally);
     }
 }
 
@@ -96,20 +112,24 @@ WM_WIDE static void exponentiate(wm_scored *entries, size_t count, float shift, 
 
 double wm_bayes_weigh(const wm_bayes *bayes, const wm_view *view, wm_history trip, wm_tally *tally,
                       wm_shortlist *list) {
-    int32_t stops = MIN(trip.count, MOST_STOPS), venues[MOST_STOPS], cell[GRIDS][MOST_STOPS];
-    float observations = (float)stops;
+    int32_t venues[WM_MOST_STOPS], cells[GRIDS][WM_MOST_STOPS], placed = 0;
+    int32_t stops = wm_sorted_stops(trip, venues);
     for (int32_t i = 0; i < stops; i++) {
-        int32_t venue = venues[i] = trip.at[(int64_t)i * trip.count / stops].item;
+        if (bayes->cells[0].of[venues[i]] < 0)
+            continue;
         for (int g = 0; g < GRIDS; g++) {
-            if ((cell[g][i] = bayes->cells[g].of[venue]) < 0)
-                continue;
-            wm_prefetch_row(bayes->by_cell[g], cell[g][i]);
-            observations += GRID_WEIGHT;
+            cells[g][placed] = bayes->cells[g].of[venues[i]];
+            wm_prefetch_row(bayes->by_cell[g], cells[g][placed]);
         }
+        placed++;
     }
-    add_rows(bayes->by_venue, venues, stops, 1, tally);
-    for (int g = 0; g < GRIDS; g++)
-        add_rows(bayes->by_cell[g], cell[g], stops, GRID_WEIGHT, tally);
+    int32_t depth = MAX(FEWEST_USERS_READ, USERS_READ_A_STOP * stops);
+    add_rows(bayes->by_venue, venues, stops, depth, 1, tally);
+    for (int g = 0; g < GRIDS; g++) {
+        wm_sort_numbers(cells[g], placed);
+        add_rows(bayes->by_cell[g], cells[g], placed, depth, GRID_WEIGHT, tally);
+    }
+    float observations = (float)stops + GRID_WEIGHT * GRIDS * (float)placed;
     wm_shortlist_fill(list, tally);
     float best = -INFINITY;
     for (size_t i = 0; i < list->count; i++) {

@@ -1,5 +1,7 @@
 /* The features of a user, as a trip's owner. A "mean" is over the trip's stops, and a "log" is
- * about log2(1 + x). */
+ * about log2(1 + x). The group `venues` and the query's counts of venues and visitors read up to
+ * 512 stops, and the others up to 24, at even steps. Stops whose place is unknown count towards no
+ * distance, unless all are so. */
 #pragma once
 
 #include "model/blend/task.h"
@@ -8,11 +10,16 @@
 #define WM_LINK_FEATURES(X)                                                                        \
     X(stops, query, 0, "the trip's events")                                                        \
     X(distinct_stops, query, 0, "those that differ from the one before")                           \
+    X(distinct_venues, query, 0, "the venues that they are at")                                    \
     X(duration, query, WM_TIMES, "log hours from its first to its last")                           \
     X(extent, query, WM_PLACES, "log distance from its first stop to the farthest")                \
     X(unknown_share, query, 0, "the share of its stops where nobody has been")                     \
     X(mean_visitors, query, 0, "the mean log of their visitors")                                   \
     X(least_visitors, query, 0, "the fewest visitors of any")                                      \
+    X(after_log, query, WM_TIMES, "log hours from the end of the log to the trip")                 \
+    X(before_log, query, WM_TIMES, "log hours from the trip to the start of the log")              \
+    X(users_ended, query, WM_TIMES, "the share of users whose events all come before it")          \
+    X(users_to_come, query, WM_TIMES, "the share whose events all come after it")                  \
                                                                                                    \
     X(known_share, venues, 0, "the share of the stops where the user has been")                    \
     X(mean_visits, venues, 0, "the mean log of the user's visits to them")                         \
@@ -22,6 +29,10 @@
     X(share_of_user, venues, 0, "their mean share of the user's events")                           \
     X(likelihood, venues, 0, "the summed logs of how much likelier than chance those visits are")  \
     X(missed_rarity, venues, 0, "the mean of 1 / (1 + visitors) where the user has not been")      \
+    X(known_venues, venues, 0, "the share of its distinct venues where the user has been")         \
+    X(covered_share, venues, 0, "the share of the user's events that are at them")                 \
+    X(overlap, venues, 0, "the cosine between its visits and the user's, as square roots")         \
+    X(rare_overlap, venues, 0, "the same, with each venue weighted by its rarity")                 \
                                                                                                    \
     X(same_hour, hours_there, WM_TIMES, "the mean log of the visits at about a stop's hour")       \
     X(same_minute, hours_there, WM_TIMES, "the same, within some minutes")                         \
@@ -31,6 +42,7 @@
     X(near_visits, lately_there, 0, "the mean log of the visits within about 8 events of the trip")\
     X(season_visits, lately_there, 0, "the same, within about 40")                                 \
     X(nearest_visit, lately_there, WM_TIMES, "the mean of 1 / (1 + weeks to the nearest visit)")   \
+    X(same_events, lately_there, WM_TIMES, "the share of stops with a visit at that very time")    \
                                                                                                    \
     X(same_moves, route, 0, "the summed logs of how often the user has made each of its moves")    \
     X(same_opening, route, 0, "the log of the trips that the user has opened at its first stop")   \
@@ -53,6 +65,7 @@
                                                                                                    \
     X(since_last, dates, WM_TIMES, "log hours since the user's event before the trip")             \
     X(until_next, dates, WM_TIMES, "log hours until the one after it")                             \
+    X(meanwhile, dates, WM_TIMES, "the user's events from its first stop to its last")             \
     X(overdue, dates, WM_TIMES, "the log of the nearer, in the user's usual gaps between trips")   \
     X(past_end, dates, WM_TIMES, "the log of how far the trip lies outside the user's time span")  \
     X(activity, dates, 0, "the user's events around the trip, each 1 / (1 + days from it)")        \

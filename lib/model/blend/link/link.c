@@ -8,7 +8,7 @@
 typedef wm_link_features features;
 
 enum {
-    MOST_STOPS = 12,
+    STOPS_READ = 24,  /* for all but their venues */
     VISITS_READ = 48, /* of one user at one venue, around the trip's time */
     EVENTS_READ = 64, /* of one user, around the trip's time */
 };
@@ -16,22 +16,30 @@ enum {
 typedef struct {
     int32_t venue, previous; /* -1 for none */
     int32_t category, part_of_week;
-    wm_week_time time;
-    wm_xyz place;
+    double time;
+    wm_week_time in_week;
 } stop;
 
 typedef struct {
+    int32_t venue;
+    float stops;
+} trip_venue;
+
+typedef struct {
     wm_context base;
-    int32_t stop_count, offset;
-    stop stops[MOST_STOPS];
+    int32_t stop_count, place_count, venue_count, offset;
+    stop stops[STOPS_READ];
+    wm_xyz places[STOPS_READ];
+    trip_venue venues[WM_MOST_STOPS];
+    float venue_stops, rare_visits; /* sums over `venues`; the latter as in wm_profile */
     double began, ended;
 } context;
 
 typedef struct {
     int32_t user;
     wm_history events;
-    int32_t now;   /* where the trip falls among them */
-    int32_t first; /* their place in the profiles' arrays */
+    int32_t now, then; /* those from one to before the other fall within the trip's time */
+    int32_t first;     /* their place in the profiles' arrays */
 } candidate;
 
 static void *make_index(const wm_log *log, wm_section *model G_GNUC_UNUSED, wm_keeper *kept) {
@@ -51,30 +59,81 @@ static float log_hours(double seconds) {
     return wm_fast_log2p1((float)MAX(seconds, 0) / 3600);
 }
 
-static void read_trip(context *c, wm_history trip, features *x) {
+static void read_venues(context *c, wm_history trip, features *x) {
     const wm_profiles *all = c->base.index;
-    c->stop_count = MIN(trip.count, MOST_STOPS);
+    int32_t venues[WM_MOST_STOPS], stops = wm_sorted_stops(trip, venues);
+    c->venue_count = 0;
+    c->venue_stops = (float)stops;
+    c->rare_visits = 0;
+    x->least_visitors = INFINITY;
+    for (int32_t i = 0; i < stops; i++) {
+        if (!i || venues[i] != venues[i - 1])
+            c->venues[c->venue_count++] = (trip_venue){venues[i]};
+        c->venues[c->venue_count - 1].stops++;
+        c->rare_visits += wm_rarity(all, venues[i]) * wm_rarity(all, venues[i]);
+        float visitors = all->visits.visitors[venues[i]];
+        x->unknown_share += (visitors == 0) / (float)stops;
+        x->mean_visitors += wm_fast_log2p1(visitors) / (float)stops;
+        x->least_visitors = MIN(x->least_visitors, visitors);
+    }
+    x->distinct_venues = (float)c->venue_count;
+}
+
+static void read_stops(context *c, wm_history trip, features *x) {
+    c->stop_count = MIN(trip.count, STOPS_READ);
+    for (int32_t i = 0; i < c->stop_count; i++) {
+        const wm_event *e = trip.at + (int64_t)i * trip.count / c->stop_count;
+        c->stops[i] = (stop){e->item,
+                             e > trip.at ? e[-1].item : -1,
+                             wm_category_of(&c->base.log->items, e->item),
+                             wm_part_of_week(e),
+                             e->time,
+                             wm_week_time_of(e)};
+        x->distinct_stops += c->stops[i].previous != e->item;
+    }
+}
+
+static void read_places(context *c, features *x) {
+    const wm_profiles *all = c->base.index;
+    const wm_catalogue *items = &c->base.log->items;
+    bool any = false;
+    for (int32_t i = 0; i < c->stop_count; i++)
+        any |= wm_has_position(items, c->stops[i].venue);
+    c->place_count = 0;
+    for (int32_t i = 0; i < c->stop_count; i++)
+        if (!any || wm_has_position(items, c->stops[i].venue))
+            c->places[c->place_count++] = all->places[c->stops[i].venue];
+    for (int32_t i = 1; i < c->place_count; i++)
+        x->extent = MAX(x->extent, wm_log_distance(wm_km(c->places[0], c->places[i])));
+}
+
+static double just_after(double time) {
+    return nextafter(time, INFINITY);
+}
+
+/* A gap in a user's events means less where most users' have ended, or have yet to start. */
+static void place_in_log(const context *c, features *x) {
+    const wm_profiles *all = c->base.index;
+    int32_t users = all->users;
+    int32_t started = wm_count_times_before(all->first_times, 1, users, just_after(c->ended));
+    x->after_log = log_hours(c->began - all->last_times[users - 1]);
+    x->before_log = log_hours(all->first_times[0] - c->ended);
+    x->users_ended =
+        (float)wm_count_times_before(all->last_times, 1, users, c->began) / (float)users;
+    x->users_to_come = (float)(users - started) / (float)users;
+}
+
+static void read_trip(context *c, wm_history trip, features *x) {
     c->began = trip.at[0].time;
     c->ended = trip.at[trip.count - 1].time;
     c->offset = trip.at[0].offset;
     x->stops = (float)trip.count;
     x->duration = log_hours(c->ended - c->began);
-    x->least_visitors = INFINITY;
-    for (int32_t i = 0; i < c->stop_count; i++) {
-        const wm_event *e = trip.at + (int64_t)i * trip.count / c->stop_count;
-        stop at = c->stops[i] = (stop){e->item,
-                                       e > trip.at ? e[-1].item : -1,
-                                       wm_category_of(&c->base.log->items, e->item),
-                                       wm_part_of_week(e),
-                                       wm_week_time_of(e),
-                                       all->places[e->item]};
-        float visitors = all->visits.visitors[at.venue];
-        x->distinct_stops += at.previous != at.venue;
-        x->extent = MAX(x->extent, wm_log_distance(wm_km(c->stops[0].place, at.place)));
-        x->unknown_share += (visitors == 0) / (float)c->stop_count;
-        x->mean_visitors += wm_fast_log2p1(visitors) / (float)c->stop_count;
-        x->least_visitors = MIN(x->least_visitors, visitors);
-    }
+    read_venues(c, trip, x);
+    read_stops(c, trip, x);
+    read_places(c, x);
+    if (c->base.log->timed && wm_log_size(c->base.log))
+        place_in_log(c, x);
 }
 
 static void propose(void *self, wm_shortlist *list, void *x) {
@@ -96,11 +155,12 @@ static void describe_visits(const context *c, const stop *at, int32_t entry, can
     const wm_profiles *all = c->base.index;
     const int32_t *visits = all->by_venue + all->first_of[entry];
     int32_t count = all->first_of[entry + 1] - all->first_of[entry];
-    wm_range read = wm_range_around(count, wm_list_below(visits, count, who.now), VISITS_READ);
+    int32_t now = who.now + wm_count_before(who.events.at + who.now, who.then - who.now, at->time);
+    wm_range read = wm_range_around(count, wm_list_below(visits, count, now), VISITS_READ);
     float hour = 0, minute = 0, kind = 0, weekday = 0, near = 0, season = 0, days = 1e4F, moves = 0;
     for (int32_t i = read.first; i < read.end; i++) {
         const wm_event *e = who.events.at + visits[i];
-        float away = fabsf((float)(visits[i] - who.now) + 0.5F);
+        float away = fabsf((float)(visits[i] - now) + 0.5F);
         int32_t previous = visits[i] && e[-1].trip == e->trip ? e[-1].item : -1;
         near += wm_fast_decay(away / 8);
         season += wm_fast_decay(away / 40);
@@ -108,12 +168,12 @@ static void describe_visits(const context *c, const stop *at, int32_t entry, can
         if (!c->base.log->timed)
             continue;
         wm_week_time then = wm_week_time_of(e);
-        float apart = wm_hours_apart(then, at->time);
+        float apart = wm_hours_apart(then, at->in_week);
         hour += wm_fast_gaussian(apart, 1.5F);
         minute += wm_fast_gaussian(apart, 0.4F);
-        kind += wm_fast_gaussian(apart, 4) * wm_days_alike(then, at->time);
-        weekday += wm_fast_gaussian(apart, 4) * (then.day == at->time.day);
-        days = MIN(days, (float)fabs(e->time - c->began) / 86400);
+        kind += wm_fast_gaussian(apart, 4) * wm_days_alike(then, at->in_week);
+        weekday += wm_fast_gaussian(apart, 4) * (then.day == at->in_week.day);
+        days = MIN(days, (float)fabs(e->time - at->time) / 86400);
     }
     float share = 1 / (float)c->stop_count;
     x->same_hour += wm_fast_log2p1(2 * hour) * share;
@@ -123,37 +183,50 @@ static void describe_visits(const context *c, const stop *at, int32_t entry, can
     x->near_visits += wm_fast_log2p1(4 * near) * share;
     x->season_visits += wm_fast_log2p1(4 * season) * share;
     x->nearest_visit += share / (1 + days / 7);
+    x->same_events += days == 0 ? share : 0;
     *(at->previous < 0 ? &x->same_opening : &x->same_moves) += wm_fast_log2p1(moves);
 }
 
 static void describe_venues(const context *c, candidate who, features *x) {
-    const wm_visits *all = &((const wm_profiles *)c->base.index)->visits;
-    float share = 1 / (float)c->stop_count, events = (float)wm_log_size(c->base.log);
+    const wm_profiles *profiles = c->base.index;
+    const wm_visits *all = &profiles->visits;
+    float events = (float)wm_log_size(c->base.log), own = (float)who.events.count;
     x->least_visits = INFINITY;
-    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++) {
+    for (const trip_venue *at = c->venues; at < c->venues + c->venue_count; at++) {
         int32_t entry = entry_of(all->of_user, who.user, at->venue);
         float visits = entry < 0 ? 0 : all->of_user.weight[entry];
-        float of_venue = visits / (all->events[at->venue] + 1);
+        float of_venue = visits / (all->events[at->venue] + 1), share = at->stops / c->venue_stops;
         x->least_visits = MIN(x->least_visits, visits);
         if (entry < 0) {
             x->missed_rarity += share / (1 + all->visitors[at->venue]);
             continue;
         }
+        float common = sqrtf(visits * at->stops), rarity = wm_rarity(profiles, at->venue);
         x->known_share += share;
         x->mean_visits += wm_fast_log2p1(visits) * share;
         x->share_of_venue += of_venue * share;
-        x->share_of_user += visits / (float)(who.events.count + 10) * share;
-        x->likelihood += wm_fast_log2p1(of_venue * events / 30);
+        x->share_of_user += visits / (own + 10) * share;
+        x->likelihood += wm_fast_log2p1(of_venue * events / 30) * at->stops;
         x->best_share_of_venue = MAX(x->best_share_of_venue, of_venue);
-        describe_visits(c, at, entry, who, x);
+        x->known_venues += 1 / (float)c->venue_count;
+        x->covered_share += visits / own;
+        x->overlap += common;
+        x->rare_overlap += common * rarity * rarity;
+    }
+    x->overlap /= sqrtf(own * c->venue_stops);
+    x->rare_overlap /= sqrtf(profiles->of[who.user].rare_visits * c->rare_visits);
+    for (const stop *at = c->stops; x->known_share > 0 && at < c->stops + c->stop_count; at++) {
+        int32_t entry = entry_of(all->of_user, who.user, at->venue);
+        if (entry >= 0)
+            describe_visits(c, at, entry, who, x);
     }
 }
 
 static void describe_places(const context *c, const wm_profile *profile, features *x) {
-    float share = 1 / (float)c->stop_count;
+    float share = 1 / (float)c->place_count;
     x->best_distance = x->worst_district = INFINITY;
-    for (int32_t i = 0; i < c->stop_count; i++) {
-        wm_proximity near = wm_proximity_to(&profile->top_venues, c->stops[i].place);
+    for (int32_t i = 0; i < c->place_count; i++) {
+        wm_proximity near = wm_proximity_to(&profile->top_venues, c->places[i]);
         x->mean_distance += near.nearest * share;
         x->mean_block += wm_fast_log2p1(near.block * 1e4F) * share;
         x->mean_walk += wm_fast_log2p1(near.walk * 1e3F) * share;
@@ -192,7 +265,7 @@ WM_WIDE static float count_like(const wm_profiles *all, int32_t first, int32_t c
 #pragma omp simd reduction(+ : sum)
     for (int32_t i = 0; i < count; i++)
         sum += (float)(category[i] == at.category) *
-               wm_fast_gaussian(wm_hours_apart((wm_week_time){hour[i]}, at.time), 2);
+               wm_fast_gaussian(wm_hours_apart((wm_week_time){hour[i]}, at.in_week), 2);
     return sum;
 }
 
@@ -200,24 +273,25 @@ WM_WIDE static float count_like(const wm_profiles *all, int32_t first, int32_t c
 static void describe_lately(const context *c, candidate who, features *x) {
     const wm_profiles *all = c->base.index;
     wm_range read = wm_range_around(who.events.count, who.now, EVENTS_READ);
-    float weight[EVENTS_READ] = {0}, share = 1 / (float)c->stop_count;
+    float weight[EVENTS_READ] = {0}, share = 1 / (float)c->place_count;
     wm_point_set lately =
         wm_point_set_part(&all->track, who.first + read.first, read.end - read.first);
     lately.weight = weight;
     x->activity = lately.total = weigh_by_date(c, who, read, weight);
-    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++) {
-        wm_proximity near = wm_proximity_to(&lately, at->place);
+    for (int32_t i = 0; i < c->place_count; i++) {
+        wm_proximity near = wm_proximity_to(&lately, c->places[i]);
         x->lately_block += near.block * share;
         x->lately_walk += near.walk * share;
         x->lately_district += near.district * share;
+    }
+    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++)
         if (at->category >= 0)
             x->category_at_hour += count_like(all, who.first + read.first, lately.count, *at);
-    }
-    x->category_at_hour *= share / (float)(lately.count + 5);
+    x->category_at_hour /= (float)(c->stop_count * (lately.count + 5));
     wm_xyz before = wm_point_set_get(&all->track, who.first + MAX(who.now - 1, 0));
     wm_xyz after = wm_point_set_get(&all->track, who.first + MIN(who.now, who.events.count - 1));
-    x->last_step = wm_log_distance(wm_km(before, c->stops[0].place));
-    x->next_step = wm_log_distance(wm_km(after, c->stops[c->stop_count - 1].place));
+    x->last_step = wm_log_distance(wm_km(before, c->places[0]));
+    x->next_step = wm_log_distance(wm_km(after, c->places[c->place_count - 1]));
 }
 
 static void describe_dates(const context *c, candidate who, features *x) {
@@ -228,6 +302,7 @@ static void describe_dates(const context *c, candidate who, features *x) {
     double until = who.now < who.events.count ? events[who.now].time - c->ended : never;
     x->since_last = log_hours(since);
     x->until_next = log_hours(until);
+    x->meanwhile = (float)(who.then - who.now);
     x->overdue = wm_fast_log2p1((float)(MAX(MIN(since, until), 0) / span) * x->trips);
     x->past_end =
         wm_fast_log2p1((float)(MAX(MAX(c->began - last, first - c->ended), 0) / span) * 16);
@@ -275,8 +350,10 @@ static void describe(void *self, int32_t user, void *out) {
     const wm_profile *profile = &all->of[user];
     wm_history own = wm_log_history(c->base.log, user);
     bool timed = c->base.log->timed;
-    candidate who = {user, own, timed ? wm_count_before(own.at, own.count, c->began) : own.count,
-                     all->visits.start[user]};
+    int32_t now = timed ? wm_count_before(own.at, own.count, c->began) : own.count;
+    candidate who = {user, own, now, now, all->visits.start[user]};
+    if (now < own.count && own.at[now].time <= c->ended)
+        who.then += wm_count_before(own.at + now, own.count - now, just_after(c->ended));
     features *x = out;
     x->trips = profile->trips;
     x->events_a_trip = (float)own.count / (profile->trips + 0.5F);

@@ -31,6 +31,7 @@ static void count_profile(const wm_log *log, const wm_profiles *all, int32_t use
     for (int32_t i = 0, e = all->visits.start[user]; i < own.count; i++, e++) {
         const wm_event *event = &own.at[i];
         p->trips += event->opens_trip;
+        p->rare_visits += wm_rarity(all, event->item) * wm_rarity(all, event->item);
         p->by_part[wm_part_of_week(event)]++;
         p->singles += (event->visit == 1) - (event->visit == 2);
         p->lately_new += event->visit == 1 ? wm_fast_decay((float)(own.count - i) / 16) : 0;
@@ -67,6 +68,19 @@ static void count_totals(const wm_log *log, wm_profiles *all, wm_keeper *kept) {
         all->by_part[part] = (float)(by_part[part] / MAX(wm_log_size(log), 1));
 }
 
+static void sort_spans(const wm_log *log, wm_profiles *all, wm_keeper *kept) {
+    all->first_times = wm_keep_new(kept, double, log->actors);
+    all->last_times = wm_keep_new(kept, double, log->actors);
+    int32_t ended = 0;
+    for (int32_t i = 0; i < wm_log_size(log); i++) {
+        wm_event_id id = log->by_time.at[i];
+        if (!id.index)
+            all->first_times[all->users++] = wm_log_event(log, id)->time;
+        if (id.index == log->by_actor[id.actor].count - 1)
+            all->last_times[ended++] = wm_log_event(log, id)->time;
+    }
+}
+
 wm_profiles *wm_profiles_new(const wm_log *log, wm_keeper *kept) {
     wm_profiles *all = wm_keep_new(kept, wm_profiles, 1);
     all->visits = wm_visits_of(log, kept);
@@ -75,6 +89,7 @@ wm_profiles *wm_profiles_new(const wm_log *log, wm_keeper *kept) {
     all->track = wm_point_set_new(wm_log_size(log), kept);
     all->category = wm_keep_new(kept, int32_t, wm_log_size(log));
     all->hour = wm_keep_new(kept, float, wm_log_size(log));
+    sort_spans(log, all, kept);
     order_by_venue(log, all, kept);
     WM_SHARED_FOR (user, log->actors)
         count_profile(log, all, user);

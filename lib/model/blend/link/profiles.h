@@ -13,6 +13,7 @@ static inline int wm_part_of_week(const wm_event *event) {
 
 typedef struct {
     float trips, singles, lately_new, by_part[WM_WEEK_PARTS];
+    float rare_visits;       /* the sum of the squared wm_rarity of each event's venue */
     wm_point_set top_venues; /* from which proximity is measured */
 } wm_profile;
 
@@ -32,7 +33,14 @@ typedef struct {
     /* Of all users together: */
     float *in_category; /* [categories] events */
     float by_part[WM_WEEK_PARTS];
+    int32_t users;                    /* who have events */
+    double *first_times, *last_times; /* [users] of their events, sorted */
 } wm_profiles;
+
+/* A venue's inverse document frequency. */
+static inline float wm_rarity(const wm_profiles *all, int32_t venue) {
+    return wm_fast_log2p1((float)all->users / (all->visits.visitors[venue] + 1));
+}
 
 /* The keeper owns all but `bayes`. */
 wm_profiles *wm_profiles_new(const wm_log *log, wm_keeper *kept);
