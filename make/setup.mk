@@ -15,7 +15,7 @@ comma := ,
 GOALS_BESIDE_SETUP := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 for_goals = $(if $(filter $1,$(GOALS_BESIDE_SETUP)),$(comma) $2)
 WANTED_PACKAGES := $(BUILD_PACKAGES)$(call for_goals,test% lint fuzz,$(CHECK_PACKAGES)) \
-    $(call for_goals,bench accuracy scale,jq$(comma) time) \
+    $(call for_goals,bench accuracy situations scale,jq$(comma) time) \
     $(call for_goals,dist gpu-check,patchelf$(comma) libcmocka-dev$(comma) jq) \
     $(call for_goals,test-slurm,$(SLURM_PACKAGES))
 
