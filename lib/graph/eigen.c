@@ -17,6 +17,7 @@ typedef struct {
     int width;
     wm_matrix basis, image; /* [rows x width] */
     wm_matrix intermediate; /* [inner.rows x STRIP_COLUMNS] */
+    wm_matrix strip;        /* [rows x STRIP_COLUMNS], only for powers above 1 */
     wm_matrix square;       /* [width x width] */
     float *host;            /* a copy of `square` */
     double *small;          /* [width x width], column-major */
@@ -28,15 +29,19 @@ static void swap_roles(subspace *s) {
     s->image = held;
 }
 
-/* image = matrix basis, a strip of columns at a time to save memory. */
-static void apply_matrix(subspace *s) {
+/* image = matrix^power basis, a strip of columns at a time to save memory and stay in the cache. */
+static void apply_matrix(subspace *s, int power) {
     for (int32_t first = 0; first < s->width; first += STRIP_COLUMNS) {
         int32_t count = MIN(STRIP_COLUMNS, s->width - first);
         wm_matrix intermediate = wm_column_range(s->intermediate, 0, count);
-        s->backend->sparse_product(
-            &(wm_sparse_product){intermediate, wm_column_range(s->basis, first, count), s->inner});
-        s->backend->sparse_product(
-            &(wm_sparse_product){wm_column_range(s->image, first, count), intermediate, s->outer});
+        wm_matrix from = wm_column_range(s->basis, first, count);
+        for (int left = power - 1; left >= 0; left--) {
+            wm_matrix to = left ? wm_column_range(s->strip, 0, count)
+                                : wm_column_range(s->image, first, count);
+            s->backend->sparse_product(&(wm_sparse_product){intermediate, from, s->inner});
+            s->backend->sparse_product(&(wm_sparse_product){to, intermediate, s->outer});
+            from = to;
+        }
     }
 }
 
@@ -80,11 +85,10 @@ static bool orthonormalise(subspace *s) {
     return !info;
 }
 
-/* Rayleigh-Ritz: turns an orthonormal basis into the factor's first `columns`. */
-static bool extract_factor(subspace *s, int32_t columns) {
+/* Rayleigh-Ritz, given the matrix projected on an orthonormal basis. It turns the basis into the
+ * first `columns` of its combinations, each scaled by a function of its eigenvalue. */
+static bool rotate(subspace *s, int32_t columns, double (*length_of)(double value)) {
     int n = s->width, work_size = 1 + 6 * n + 2 * n * n, int_work_size = 3 + 5 * n;
-    apply_matrix(s);
-    project(s, s->image);
     for (int i = 0; i < n * n; i++)
         s->small[i] = s->host[i];
     g_autofree double *values = wm_new(double, n);
@@ -95,12 +99,26 @@ static bool extract_factor(subspace *s, int32_t columns) {
                                    work_size, int_work, int_work_size);
     double least = fmax(RIDGE / 2, ROUNDING * values[n - 1]);
     for (int c = 0, pair = n - 1; c < columns; c++, pair--) {
-        double length = values[pair] > least ? sqrt(values[pair] - RIDGE / 2) : 0;
+        double length = !info && values[pair] > least ? length_of(values[pair]) : 0;
         for (int j = 0; j < n; j++)
             s->host[c * n + j] = (float)(length * s->small[pair * n + j]);
     }
     recombine(s, columns);
     return !info;
+}
+
+static double factor_length(double value) {
+    return sqrt(value - RIDGE / 2);
+}
+
+static double inverse_root(double value) {
+    return 1 / sqrt(value);
+}
+
+static bool extract_factor(subspace *s, int32_t columns) {
+    apply_matrix(s, 1);
+    project(s, s->image);
+    return rotate(s, columns, factor_length);
 }
 
 static wm_sparse move_to_device(const wm_backend *backend, wm_sparse *host) {
@@ -120,14 +138,10 @@ static wm_matrix random_basis(const wm_backend *backend, int32_t rows, int32_t w
     return wm_device_matrix(backend, rows, width, values);
 }
 
-static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
+static subspace subspace_new(const wm_backend *backend, wm_symmetric *matrix, int32_t width,
                              wm_random random) {
-    /* Iteration favours the eigenvalues that are largest in size, and up to half may be negative.
-     */
     int32_t rows = matrix->outer.rows;
-    int32_t wanted = rank + (matrix->indefinite ? rank : rank / 5) + SPARE_COLUMNS;
-    subspace s = {backend,
-                  .width = MIN(rows, (wanted + LINE_FLOATS - 1) / LINE_FLOATS * LINE_FLOATS)};
+    subspace s = {backend, .width = MIN(rows, width)};
     s.outer = move_to_device(backend, &matrix->outer);
     s.inner = move_to_device(backend, &matrix->inner);
     s.basis = random_basis(backend, rows, s.width, random);
@@ -145,6 +159,7 @@ static float *subspace_finish(subspace *s, int32_t rank) {
     wm_device_sparse_release(s->backend, s->inner);
     s->backend->release(s->image.at);
     s->backend->release(s->intermediate.at);
+    s->backend->release(s->strip.at);
     s->backend->release(s->square.at);
     free(s->host);
     free(s->small);
@@ -162,10 +177,14 @@ static float *subspace_finish(subspace *s, int32_t rank) {
 
 float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
                     int32_t iterations, wm_random random, GError **error) {
-    subspace s = subspace_new(backend, matrix, rank, random);
+    /* Iteration favours the eigenvalues that are largest in size, and up to half may be negative.
+     */
+    int32_t wanted = rank + (matrix->indefinite ? rank : rank / 5) + SPARE_COLUMNS;
+    subspace s = subspace_new(backend, matrix,
+                              (wanted + LINE_FLOATS - 1) / LINE_FLOATS * LINE_FLOATS, random);
     bool solved = true;
     for (int32_t i = 0; solved && i < iterations; i++) {
-        apply_matrix(&s);
+        apply_matrix(&s, 1);
         swap_roles(&s);
         solved = orthonormalise(&s);
         wm_progress("factorising", i + 1, iterations);
@@ -180,4 +199,34 @@ float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t ran
     if (!solved)
         wm_fail(error, "the factorisation broke down; try another --seed");
     return solved ? g_steal_pointer(&factor) : NULL;
+}
+
+static void resize_image(subspace *s, int32_t rows) {
+    s->backend->release(s->image.at);
+    s->image = wm_device_matrix(s->backend, rows, s->width, NULL);
+}
+
+float *wm_singular_vectors(const wm_backend *backend, wm_sparse *matrix, int32_t columns,
+                           int32_t rank, wm_random random) {
+    /* A higher power between passes would lose the smaller eigenvalues to rounding. */
+    enum { PASSES = 2, POWER = 3 };
+    if (!matrix->rows || !rank)
+        return wm_new(float, (size_t)columns *rank);
+    wm_symmetric gram = {*matrix, wm_sparse_transpose(*matrix, columns)};
+    *matrix = (wm_sparse){0};
+    subspace s = subspace_new(backend, &gram, rank, random);
+    s.strip = wm_device_matrix(backend, s.outer.rows, STRIP_COLUMNS, NULL);
+    for (int pass = 0; pass < PASSES; pass++) {
+        apply_matrix(&s, POWER);
+        swap_roles(&s);
+        orthonormalise(&s);
+    }
+    /* From the left vectors' space to the right's, whose Gram matrix is the projected one. */
+    resize_image(&s, columns);
+    backend->sparse_product(&(wm_sparse_product){s.image, s.basis, s.inner});
+    swap_roles(&s);
+    resize_image(&s, columns);
+    project(&s, s.basis);
+    rotate(&s, s.width, inverse_root);
+    return subspace_finish(&s, rank);
 }

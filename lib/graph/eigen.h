@@ -1,4 +1,4 @@
-/* The best low-rank factor of a large symmetric matrix, by subspace iteration. Only eigenproblems
+/* Low-rank factors of large sparse matrices, by subspace iteration. Only eigenproblems
  * of the subspace's width are solved on the host. */
 #pragma once
 
@@ -16,3 +16,9 @@ typedef struct {
  * room. The caller frees the result. */
 float *wm_factorise(const wm_backend *backend, wm_symmetric *matrix, int32_t rank,
                     int32_t iterations, wm_random random, GError **error);
+
+/* [columns x rank]: roughly the top right singular vectors of a matrix on the host, in a few
+ * passes. They are orthonormal, and zeros once the matrix's rank is used up. It clears the matrix.
+ * The caller frees the result, and checks the back end. */
+float *wm_singular_vectors(const wm_backend *backend, wm_sparse *matrix, int32_t columns,
+                           int32_t rank, wm_random random);

@@ -23,6 +23,8 @@ typedef struct {
     const wm_graph *graph;         /* NULL if the input has none, or the model has no use for it */
     const wm_embedding *embedding; /* likewise */
     wm_fits *fits;
+    /* `data` before a tenth was held out of it to choose the epoch; NULL if none was */
+    const wm_dataset *whole;
 } wm_training;
 
 /* A trained model: a view of a model section. */

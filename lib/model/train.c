@@ -109,6 +109,7 @@ bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *
     /* A tenth that is held out to choose the epoch is stored with the rest. */
     if (plan->type->predictor)
         wm_put_stored_events(model, &data);
-    return train_on(plan, training, chooses_epochs && !plan->refit ? with_validation(&data) : data,
-                    model, error);
+    wm_dataset learnt = chooses_epochs && !plan->refit ? with_validation(&data) : data;
+    training.whole = learnt.split != data.split ? &data : NULL;
+    return train_on(plan, training, learnt, model, error);
 }

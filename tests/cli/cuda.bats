@@ -81,6 +81,19 @@ PYTHON
     agrees cascades --model blend --dim 8
 }
 
+@test "blend's low-rank vectors agree with the CPU's" {
+    mksample checkins --events 2000 --users 70 --venues 100 | segment -o data.mp
+    for device in cpu cuda; do
+        seqtrain --device $device --task set --dim 2 --epochs 1 --examples 40 -o $device.mp data.mp
+    done
+    PYTHONPATH=$ROOT/formats python3 -B - cpu.mp cuda.mp <<'PYTHON'
+import sys, waymark
+fields = [waymark.read(path)[0].fields for path in sys.argv[1:]]
+a, b = (f["vectors/values"].view("i1").reshape(-1, 16) * f["vectors/scale"][:, None] for f in fields)
+assert abs(a @ a.T - b @ b.T).max() < 0.01 * abs(a @ a.T).max()
+PYTHON
+}
+
 @test "the CPU restores a GPU checkpoint of finished training" {
     train=(seqtrain --model gtul --dim 6 --epochs 2 --checkpoint state.mp "$IN/dgi.mp")
     "${train[@]}" --device cuda -o gpu.mp

@@ -3,7 +3,7 @@
 load common
 
 agrees() {
-    python3 -B "$ROOT/tests/reference/$1.py"
+    PYTHONPATH=$ROOT/formats python3 -B "$ROOT/tests/reference/$1.py"
 }
 
 @test "the next venue's features equal their plain computation" {

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import logs
+import waymark
 
 LABELS = 5  # columns before the features
 
@@ -127,6 +128,7 @@ class Comparison:
         queries = run("rank", "--format", "queries", "--task", self.task, *which, data).splitlines()
         which += ["--at", ask.at] if ask.at else []
         table = run("rank", "--format", "features", "--top", 2048, *which, data, model)
+        fields = waymark.read(model)[0].fields
         heading, *lines = table.splitlines()
         names = heading.split("\t")[LABELS:]
         for line in random.Random(where).sample(queries, min(case.sample, len(queries))):
@@ -134,6 +136,7 @@ class Comparison:
             rows = [row.split("\t") for row in lines if row.startswith(asked["query"])]
             listed = {r[2]: dict(zip(names, map(float, r[LABELS:]), strict=True)) for r in rows}
             query = cut(self.task, case, ask, asked)
+            query.model = fields
             self.check_query(case, ask, query, listed, f"{where}, query {asked['query']}")
 
     def check_case(self, case, folder, number):

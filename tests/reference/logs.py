@@ -182,6 +182,7 @@ class Query:
     place: dict
     category: dict
     follows: set
+    model: dict = None  # its fields, for what training found
     # For next:
     training: list = None  # the events from which a model takes its constants
     replays: bool = False

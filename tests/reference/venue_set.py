@@ -4,7 +4,7 @@ These logs have under 192 venues and 64 users, so the profile holds all of a use
 visited venue is a candidate, and everyone with a venue in common is a neighbour."""
 
 from collections import Counter
-from math import dist, sqrt
+from math import ceil, dist, sqrt
 
 import numpy as np
 from compare import Ask, Case, compare
@@ -105,6 +105,41 @@ def pair_features(q, n, venue):
     }
 
 
+class LowRank:
+    """From the model's vectors, which tests/cli/set.bats holds against a decomposition."""
+
+    def __init__(self, q, n):
+        self.rank, scales = q.model["vectors/rank"][0], q.model["vectors/scale"]
+        values = q.model["vectors/values"].view(np.int8).reshape(len(scales), self.rank)
+        rows = zip(q.model["items"], values * scales[:, None].astype(float), strict=True)
+        self.vectors = {venue: row for venue, row in rows if row.any()}
+        self.own = [v for v in n.profile if v in self.vectors]
+        self.sum = sum((self.vectors[v] * sqrt(n.rarity(v)) for v in self.own), np.zeros(self.rank))
+
+    def product(self, a, b, part):
+        end = ceil(self.rank / part)
+        return a[:end] @ b[:end]
+
+    def cosine(self, a, b, part):
+        lengths = sqrt(self.product(a, a, part) * self.product(b, b, part))
+        return max(self.product(a, b, part), 0) / lengths if lengths else 0
+
+    def features(self, venue, visitors):
+        vector = self.vectors.get(venue, np.zeros(self.rank))
+        x = {"vector_length": sqrt(vector @ vector)}
+        for band, part in enumerate((32, 16, 8, 4, 2, 1), 1):
+            x[f"band{band}"] = self.product(vector, self.sum, part) * sqrt(visitors)
+        for name, part in ("coarse", 8), ("fine", 1):
+            own = self.own[:48]
+            cosines = [self.cosine(vector, self.vectors[v], part) * (v != venue) for v in own]
+            x[f"{name}_taste"] = self.product(self.sum, self.sum, part)
+            x[f"{name}_best"] = max(cosines, default=0)
+            x[f"{name}_top"] = sum(sorted(cosines)[-3:]) / 3
+            x[f"{name}_mean"] = sum(cosines) / max(len(cosines), 1)
+            x[f"{name}_cubes"] = sum(c**3 for c in cosines)
+        return x
+
+
 def place_features(q, n, venue):
     names = "distance", "block", "walking", "district", "metro"
     usual = proximity(q, venue, [(v, 1) for v in n.profile])
@@ -162,11 +197,12 @@ def features(q):
     n = Neighbourhood(q)
     friends = {b for a, b in q.follows if a == q.actor and b in n.venues}
     of_query, ridge, nearest = query_features(q, n, friends), n.ridge_weights(), next_door(q, n)
-    result = {}
+    low_rank, result = LowRank(q, n), {}
     for venue in n.visitors:
         x = result[venue] = of_query | {"next_door": nearest[venue]}
         x |= vote_features(n, ridge, friends, venue) | pair_features(q, n, venue)
         x |= place_features(q, n, venue) | visit_features(q, n, venue)
+        x |= low_rank.features(venue, x["visitors"] + (x["visits"] > 0))
     for name in "ridge", "votes", "walk":
         best = max([1e-6] + [x[name] for x in result.values() if not x["visits"]])
         for x in result.values():

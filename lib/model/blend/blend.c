@@ -87,16 +87,30 @@ static void note_what_is_lacking(const wm_dataset *data, wm_task task) {
         wm_note("blend does without the features of %s, which the data lacks", all);
 }
 
+static bool fit(const wm_training *training, const options *o, const wm_examples *examples,
+                wm_section *model, GError **error) {
+    g_auto(validator) v = validator_new(training, o, model);
+    return wm_fit_scorer(training, o->fit, o->dim, examples, v.queries ? validate : NULL, &v, model,
+                         error);
+}
+
 static bool train(const wm_training *training, const void *given, wm_section *model,
                   GError **error) {
     const options *o = given;
     note_what_is_lacking(training->data, training->task);
     g_auto(wm_examples) examples = wm_make_examples(training, model, o->candidates, o->examples);
-    wm_put_feature_scales(model, wm_blend_task_for(training->task, training->data->domain),
-                          &examples);
-    g_auto(validator) v = validator_new(training, o, model);
-    return wm_fit_scorer(training, o->fit, o->dim, &examples, v.queries ? validate : NULL, &v,
-                         model, error);
+    const wm_blend_task *task = wm_blend_task_for(training->task, training->data->domain);
+    wm_put_feature_scales(model, task, &examples);
+    /* A held-out tenth joins the slow index only once it has chosen the epoch. Until then the first
+     * round's index serves, which saves making another. */
+    if (task->put_slow_index && !training->whole)
+        task->put_slow_index(training, training->data, model);
+    if (!fit(training, o, &examples, model, error))
+        return false;
+    wm_examples_clear(&examples);
+    if (task->put_slow_index && training->whole)
+        task->put_slow_index(training, training->whole, model);
+    return wm_backend_check(training->backend, error);
 }
 
 /* Answering */

@@ -24,14 +24,19 @@ static void add_examples(void *self, const wm_dataset *data, wm_scope scope,
     g_autoptr(wm_replay) replay =
         wm_replay_new(&(wm_stored_events){0}, data, scope, NULL, task->needs_totals);
     const wm_log *log = wm_replay_log(replay);
-    if (!m->examples.query.count) {
+    bool is_first = !m->examples.query.count;
+    if (is_first) {
         m->examples.query = wm_inputs_choose(task, true, wm_columns_of(log), &m->examples.kept);
         m->examples.candidate =
             wm_inputs_choose(task, false, wm_columns_of(log), &m->examples.kept);
         if (task->calibrate)
             task->calibrate(log, m->model);
     }
-    g_auto(wm_retriever) retriever = wm_retriever_new(task, log, m->model, m->list_length);
+    g_autoptr(wm_section) scratch = wm_section_new(WM_MODEL, "blend");
+    wm_section *fields = task->put_slow_index && !is_first ? scratch : m->model;
+    if (task->put_slow_index)
+        task->put_slow_index(m->training, data, fields);
+    g_auto(wm_retriever) retriever = wm_retriever_new(task, log, fields, m->list_length);
     wm_examples_add(&m->examples, replay, &retriever, request, wm_random_bits(&m->random));
 }
 

@@ -6,6 +6,6 @@
 #include "model/model.h"
 
 /* About `most` (fewer for link and set), or as many as the data gives. It adds the task's constants
- * to the model. The caller clears the result. */
+ * to the model, and the first round's slow index. The caller clears the result. */
 wm_examples wm_make_examples(const wm_training *training, wm_section *model, int32_t list_length,
                              int32_t most);

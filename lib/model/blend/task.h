@@ -4,6 +4,7 @@
 #include "log/question.h"
 #include "log/view.h"
 #include "model/blend/features.h"
+#include "model/model.h"
 
 enum { WM_MOST_TALLIES = 6 };
 
@@ -37,6 +38,9 @@ typedef struct {
 
     /* Adds to the model the constants that features take from the training events. May be NULL. */
     void (*calibrate)(const wm_log *log, wm_section *model);
+    /* Replaces the model's fields that are too slow for `index` to make, with those of the training
+     * events of `data`. Check the back end afterwards. May be NULL. */
+    void (*put_slow_index)(const wm_training *training, const wm_dataset *data, wm_section *model);
     /* What all callers share, in the keeper's memory. For `next`, none of it may tell of an event
      * that a view has not observed. `release` may be NULL. */
     void *(*index)(const wm_log *log, wm_section *model, wm_keeper *kept);

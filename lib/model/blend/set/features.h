@@ -15,6 +15,8 @@ enum { WM_PROFILE_VENUES = 192 };
     X(best_similarity, query, 0, "the nearest one's")                                              \
     X(friend_count, query, WM_LINKS, "the user's friends who have events")                         \
     X(spread, query, WM_PLACES, "how much of the profile is within 6 km of some of its venues")    \
+    X(fine_taste, query, 0, "the squared length of the sum of the profile's low-rank vectors")     \
+    X(coarse_taste, query, 0, "the same, in the first eighth of the components")                   \
                                                                                                    \
     X(ridge, neighbours, 0, "its score in a ridge regression of the profile on the neighbours")    \
     X(votes, neighbours, 0, "the summed similarity of the neighbours who have been there")         \
@@ -33,6 +35,22 @@ enum { WM_PROFILE_VENUES = 192 };
     X(near_chance, pairs, WM_PLACES, "the shares of nearby profile venues' visitors who go there") \
     X(chance_squares, pairs, 0, "the summed squares of all profile venues' such shares")           \
     X(linked_share, pairs, 0, "the share of the profile with which it has a visitor in common")    \
+                                                                                                   \
+    X(band1, low_rank, 0, "its vector times that sum, in the first 32nd of the components")        \
+    X(band2, low_rank, 0, "in the first 16th")                                                     \
+    X(band3, low_rank, 0, "in the first eighth")                                                   \
+    X(band4, low_rank, 0, "in the first quarter")                                                  \
+    X(band5, low_rank, 0, "in the first half")                                                     \
+    X(band6, low_rank, 0, "in all")                                                                \
+    X(fine_best, low_rank, 0, "its vector's largest cosine with those of the latest 48 venues")    \
+    X(fine_top, low_rank, 0, "the mean of the 3 largest")                                          \
+    X(fine_mean, low_rank, 0, "the mean of all")                                                   \
+    X(fine_cubes, low_rank, 0, "the sum of their cubes")                                           \
+    X(coarse_best, low_rank, 0, "fine_best, in the first eighth of the components")                \
+    X(coarse_top, low_rank, 0, "fine_top, likewise")                                               \
+    X(coarse_mean, low_rank, 0, "fine_mean, likewise")                                             \
+    X(coarse_cubes, low_rank, 0, "fine_cubes, likewise")                                           \
+    X(vector_length, low_rank, 0, "its vector's length")                                           \
                                                                                                    \
     X(friends, friends, WM_LINKS, "friends who have been there")                                   \
     X(close_friends, friends, WM_LINKS, "their summed similarity")                                 \

@@ -1,6 +1,6 @@
 /* Which venues will a user like? Those of similar users, those of friends, and those near the
  * user's own. */
-#include "model/blend/set/neighbours.h"
+#include "model/blend/set/low_rank.h"
 
 typedef wm_set_features features;
 
@@ -20,6 +20,7 @@ typedef struct {
     wm_shortlist popular; /* by visitors */
     wm_spatial *nearest;
     trend *trends; /* [items] */
+    wm_low_rank low_rank;
 } set_index;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     wm_venue_profile profile;
     wm_point_set recent_places;
     wm_votes best;
+    wm_user_vectors vectors;
 } context;
 
 static trend *find_trends(const wm_log *log, wm_keeper *kept) {
@@ -56,10 +58,12 @@ static trend *find_trends(const wm_log *log, wm_keeper *kept) {
     return trends;
 }
 
-static void *make_index(const wm_log *log, wm_section *model G_GNUC_UNUSED, wm_keeper *kept) {
+static void *make_index(const wm_log *log, wm_section *model, wm_keeper *kept) {
     set_index *index = wm_keep_new(kept, set_index, 1);
     *index = (set_index){wm_neighbourhoods_of(log, kept), .nearest = wm_venue_index_new(log),
                          find_trends(log, kept)};
+    index->low_rank =
+        wm_low_rank_open(model, index->all.visits.visitors, log->items.names.count, kept);
     for (int32_t venue = 0; venue < log->items.names.count; venue++)
         if (index->all.visits.visitors[venue] > 0)
             wm_push(&index->popular, (wm_scored){venue, index->all.visits.visitors[venue]});
@@ -204,6 +208,7 @@ static void propose(void *self, wm_shortlist *list, void *x) {
         wm_tally_reset(&c->base.tallies[i]);
     read_history(c, x);
     make_profile(c, x);
+    wm_find_user_vectors(&c->index->low_rank, &c->profile, &c->vectors, x);
     ask_neighbours(c, x);
     ask_friends(c, x);
     add_nearest(c);
@@ -225,6 +230,7 @@ static void prefetch(const void *self, int32_t venue) {
     __builtin_prefetch(index->all.visits.events + venue);
     __builtin_prefetch(index->all.places + venue);
     __builtin_prefetch(index->trends + venue);
+    wm_prefetch_low_rank(&index->low_rank, venue);
 }
 
 static void describe_votes(const context *c, const wm_votes *v, features *x) {
@@ -265,6 +271,7 @@ static void describe(void *self, int32_t venue, void *out) {
     features *x = out;
     describe_votes(c, wm_tally_peek(&c->base.tallies[VOTES], venue), x);
     wm_describe_pairs(all, &c->profile, &c->base.tallies[OVERLAPS], venue, x->visitors, x);
+    wm_describe_low_rank(&c->index->low_rank, &c->vectors, venue, x);
     if (c->base.log->items.lat)
         describe_place(c, all->places[venue], x);
     if (category >= 0)
@@ -282,6 +289,7 @@ const wm_blend_task WM_BLEND_SET = {
     .width = WM_FLOATS(features),
     .reasons = WM_SET_REASONS,
     .list_length = 256,
+    .put_slow_index = wm_put_venue_vectors,
     .index = make_index,
     .release = release,
     .context_size = sizeof(context),

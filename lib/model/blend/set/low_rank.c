@@ -1,0 +1,158 @@
+#include "model/blend/set/low_rank.h"
+
+enum {
+    COARSE_BANDS = 3, /* an eighth of the components */
+    AT_ONCE = 4,      /* of the user's venues, which then share each load of the candidate's */
+};
+
+static inline float inverse_length(const int8_t *values, int32_t count) {
+    int32_t squares = 0;
+    for (int32_t k = 0; k < count; k++)
+        squares += values[k] * values[k];
+    return squares ? 1 / sqrtf((float)squares) : 0;
+}
+
+wm_low_rank wm_low_rank_open(wm_section *model, const float *visitors, int32_t items,
+                             wm_keeper *kept) {
+    wm_low_rank all = {wm_get_venue_vectors(model, items), .visitors = visitors};
+    for (int band = 1; band <= WM_BANDS; band++)
+        all.band_start[band] = ((all.vectors.rank - 1) >> (WM_BANDS - band)) + 1;
+    wm_inverse_lengths *inverse = wm_keep_new(kept, wm_inverse_lengths, all.vectors.count);
+    WM_SHARED_FOR (venue, all.vectors.count) {
+        const int8_t *values = wm_venue_vector(&all.vectors, venue);
+        inverse[venue] = (wm_inverse_lengths){inverse_length(values, all.band_start[COARSE_BANDS]),
+                                              inverse_length(values, all.vectors.rank)};
+    }
+    all.inverse = inverse;
+    return all;
+}
+
+static bool has_vector(const wm_low_rank *all, int32_t venue) {
+    return venue < all->vectors.count && all->inverse[venue].fine > 0;
+}
+
+void wm_prefetch_low_rank(const wm_low_rank *all, int32_t venue) {
+    if (venue >= all->vectors.count)
+        return;
+    wm_prefetch(wm_venue_vector(&all->vectors, venue), all->vectors.rank);
+    __builtin_prefetch(all->vectors.scale + venue);
+    __builtin_prefetch(all->inverse + venue);
+}
+
+static inline void widen(int16_t *restrict to, const int8_t *restrict from, int32_t count) {
+    for (int32_t k = 0; k < count; k++)
+        to[k] = from[k];
+}
+
+/* Over a range of components. The lanes make the sum the same on every processor. */
+static inline float dot(const float *a, const float *b, int32_t first, int32_t end) {
+    float sums[WM_LANES] = {0};
+    for (; first + WM_LANES <= end; first += WM_LANES)
+#pragma omp simd
+        for (int lane = 0; lane < WM_LANES; lane++)
+            sums[lane] += a[first + lane] * b[first + lane];
+    for (; first < end; first++)
+        sums[0] += a[first] * b[first];
+    return wm_sum_of_lanes(sums);
+}
+
+WM_WIDE void wm_find_user_vectors(const wm_low_rank *all, const wm_venue_profile *profile,
+                                  wm_user_vectors *user, wm_set_features *x) {
+    int32_t rank = all->vectors.rank;
+    float *restrict sum = memset(user->sum, 0, rank * sizeof *sum);
+    user->count = 0;
+    for (int32_t i = 0; i < profile->count; i++)
+        wm_prefetch_low_rank(all, profile->venue[i]);
+    for (int32_t i = 0; i < profile->count; i++) {
+        int32_t venue = profile->venue[i];
+        if (!has_vector(all, venue))
+            continue;
+        const int8_t *values = wm_venue_vector(&all->vectors, venue);
+        float weight = all->vectors.scale[venue] / sqrtf(profile->visitors[i] + 1);
+        for (int32_t k = 0; k < rank; k++)
+            sum[k] += weight * (float)values[k];
+        if (user->count == WM_COMPARED_VENUES)
+            continue;
+        widen(user->values + (size_t)user->count * rank, values, rank);
+        user->coarse[user->count] = all->inverse[venue].coarse;
+        user->fine[user->count] = all->inverse[venue].fine;
+        user->venue[user->count++] = venue;
+    }
+    x->coarse_taste = dot(sum, sum, 0, all->band_start[COARSE_BANDS]);
+    x->fine_taste = dot(sum, sum, 0, rank);
+}
+
+/* Of the candidate's values with AT_ONCE rows, over a range of components. */
+static inline void multiply(const int16_t *values, const int16_t *rows, int32_t rank, int32_t first,
+                            int32_t end, int32_t *products) {
+    int32_t a = 0, b = 0, c = 0, d = 0;
+    for (size_t k = first, step = rank; k < (size_t)end; k++) {
+        a += values[k] * rows[k];
+        b += values[k] * rows[k + step];
+        c += values[k] * rows[k + 2 * step];
+        d += values[k] * rows[k + 3 * step];
+    }
+    memcpy(products, (int32_t[]){a, b, c, d}, AT_ONCE * sizeof *products);
+}
+
+typedef struct {
+    float best, top, mean, cubes;
+} cosine_summary;
+
+/* Negative cosines, and a venue's with itself, count as 0. */
+static inline cosine_summary summarise(const wm_user_vectors *user, int32_t venue,
+                                       const int32_t *products, const float *inverse, float own) {
+    float first = 0, second = 0, third = 0, sum = 0, cubes = 0;
+    for (int32_t i = 0; i < user->count; i++) {
+        int32_t product = MAX(products[i], 0) & -(user->venue[i] != venue);
+        float cosine = (float)product * inverse[i] * own;
+        sum += cosine;
+        cubes += cosine * cosine * cosine;
+        float lower = MIN(first, cosine), lowest = MIN(second, lower);
+        first = MAX(first, cosine);
+        second = MAX(second, lower);
+        third = MAX(third, lowest);
+    }
+    return (cosine_summary){first, (first + second + third) / 3, sum / (float)MAX(user->count, 1),
+                            cubes};
+}
+
+WM_WIDE void wm_describe_low_rank(const wm_low_rank *all, const wm_user_vectors *user,
+                                  int32_t venue, wm_set_features *x) {
+    if (!has_vector(all, venue))
+        return;
+    int32_t rank = all->vectors.rank, coarse_rank = all->band_start[COARSE_BANDS];
+    int16_t values[WM_MOST_RANK];
+    widen(values, wm_venue_vector(&all->vectors, venue), rank);
+
+    float reals[WM_MOST_RANK], product = 0;
+    for (int32_t k = 0; k < rank; k++)
+        reals[k] = values[k];
+    float *bands[WM_BANDS] = {&x->band1, &x->band2, &x->band3, &x->band4, &x->band5, &x->band6};
+    float scale = all->vectors.scale[venue] * sqrtf(all->visitors[venue]);
+    for (int band = 0; band < WM_BANDS; band++) {
+        product += dot(reals, user->sum, all->band_start[band], all->band_start[band + 1]);
+        *bands[band] = product * scale;
+    }
+
+    int32_t coarse[WM_COMPARED_VENUES], fine[WM_COMPARED_VENUES];
+    for (int32_t i = 0; i < user->count; i += AT_ONCE) {
+        const int16_t *rows = user->values + (size_t)i * rank;
+        multiply(values, rows, rank, 0, coarse_rank, coarse + i);
+        multiply(values, rows, rank, coarse_rank, rank, fine + i);
+        for (int32_t j = i; j < i + AT_ONCE; j++)
+            fine[j] += coarse[j];
+    }
+    wm_inverse_lengths own = all->inverse[venue];
+    cosine_summary near = summarise(user, venue, coarse, user->coarse, own.coarse);
+    x->coarse_best = near.best;
+    x->coarse_top = near.top;
+    x->coarse_mean = near.mean;
+    x->coarse_cubes = near.cubes;
+    near = summarise(user, venue, fine, user->fine, own.fine);
+    x->fine_best = near.best;
+    x->fine_top = near.top;
+    x->fine_mean = near.mean;
+    x->fine_cubes = near.cubes;
+    x->vector_length = all->vectors.scale[venue] / own.fine;
+}
