@@ -88,7 +88,7 @@ hits() {
         END { print count + 0 }' qrels FS='\t' "$1"
 }
 
-@test "the first version of blend answers as well with its new scorer, and the same each time" {
+@test "the first version of blend answers as well with its new scorer, on any number of threads" {
     local before=0 now=0 queries=0
     for answers in "$FROZEN"/answers/*-blend*.tsv; do
         stream=$FROZEN/streams/$(basename "$answers" .tsv).mp

@@ -2,6 +2,8 @@
 load common
 
 export OMP_NUM_THREADS=1
+# Each log costs hundreds of runs, which start slowly under sanitizers.
+[[ -z ${WAYMARK_SANITIZED:-} ]] || export SEEDS=1
 
 # check WHAT QUESTION...
 check() {

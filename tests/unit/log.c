@@ -17,6 +17,7 @@ typedef struct {
 static void number_plainly(world *w) {
     for (int32_t e = 0; e < EVENTS; e++) {
         wm_event *event = &w->events[e];
+        event->visit = 1;
         event->opens_trip = true;
         for (int32_t k = 0; k < e; k++) {
             event->visit += w->actor[k] == w->actor[e] && w->events[k].item == event->item;
