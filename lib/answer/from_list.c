@@ -80,6 +80,11 @@ void wm_answer_from_list(wm_shortlist *list, const wm_popularity *popularity,
         list->at[i].score =
             list->at[i].score > LEAST_PROBABILITY ? MIN(list->at[i].score, 1) : LEAST_PROBABILITY;
     wm_shortlist_sort(list);
+    if (request->heads) {
+        request->heads[query].total = 1;
+        for (int32_t i = 0; i < MIN(count, WM_HEAD_LENGTH); i++)
+            wm_head_offer(&request->heads[query], list->at[i].score);
+    }
     if (!place_listed(list, request, query))
         return;
     g_autofree int32_t *listed = wm_new(int32_t, count);

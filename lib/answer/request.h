@@ -13,6 +13,26 @@ typedef struct {
     float *values;         /* [count x features] */
 } wm_feature_list;
 
+/* A query's highest scores among all classes, eligible or not, truths or not. */
+enum { WM_HEAD_LENGTH = 10 };
+typedef struct {
+    int32_t count;               /* 0 where the answers are by popularity */
+    int32_t events;              /* that the question holds; 0 if the model does not say */
+    float total;                 /* all the query's scores sum to this or less */
+    float score[WM_HEAD_LENGTH]; /* positive and falling */
+} wm_head;
+
+/* Keeps the score if it is among the highest so far. */
+static inline void wm_head_offer(wm_head *head, float score) {
+    if (!(score > (head->count < WM_HEAD_LENGTH ? 0 : head->score[WM_HEAD_LENGTH - 1])))
+        return;
+    head->count += head->count < WM_HEAD_LENGTH;
+    int32_t place = head->count - 1;
+    for (; place > 0 && head->score[place - 1] < score; place--)
+        head->score[place] = head->score[place - 1];
+    head->score[place] = score;
+}
+
 typedef struct {
     int32_t count;
     const wm_query *queries;
@@ -34,6 +54,7 @@ typedef struct {
     char **reasons;     /* [count x top] under `explain`, from g_malloc; NULL where there is none */
     bool *unanswered;   /* [count] set where the model knows nothing in the query */
     wm_feature_list *features; /* [count] if they are wanted, and otherwise NULL */
+    wm_head *heads;            /* [count] likewise; they come zeroed */
 } wm_request;
 
 /* Some consecutive queries, whose answers land in the whole request's arrays. */
@@ -49,6 +70,7 @@ static inline wm_request wm_request_part(const wm_request *whole, int32_t first,
     part.reasons = whole->reasons ? whole->reasons + places : NULL;
     part.unanswered += first;
     part.features = whole->features ? whole->features + first : NULL;
+    part.heads = whole->heads ? whole->heads + first : NULL;
     return part;
 }
 

@@ -88,6 +88,10 @@ wm_dataset wm_dataset_unsplit(const wm_dataset *data);
  * owns the new arrays. */
 wm_dataset wm_dataset_training_only(const wm_dataset *data, wm_keeper *kept);
 
+/* All but the test events. An actor may then have none, and trips have no names. The keeper owns
+ * the new arrays. */
+wm_dataset wm_dataset_without_test(const wm_dataset *data, wm_keeper *kept);
+
 /* The time of the last training event, or -infinity. The dataset has times. */
 double wm_dataset_training_end(const wm_dataset *data);
 

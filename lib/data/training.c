@@ -83,21 +83,46 @@ wm_dataset wm_dataset_unsplit(const wm_dataset *data) {
          ? wm_keep(kept, wm_pick(data->column, sizeof *data->column, events.index, count)) \
          : NULL)
 
+/* Takes over `events`, whose row a lists those that actor a keeps. */
+static wm_dataset only(const wm_dataset *data, wm_sparse events, wm_keeper *kept) {
+    wm_dataset some = *data;
+    int32_t count = some.event_count = events.start[events.rows];
+    some.actor_start = wm_keep(kept, (void *)events.start);
+    some.actor = PICK(actor);
+    some.item = PICK(item);
+    some.sequence = PICK(sequence);
+    some.time = PICK(time);
+    some.offset = PICK(offset);
+    some.split = PICK(split);
+    some.parent = PICK(parent);
+    some.sequences = (wm_sparse){0};
+    free((void *)events.index);
+    return some;
+}
+
 wm_dataset wm_dataset_training_only(const wm_dataset *data, wm_keeper *kept) {
-    g_auto(wm_sparse) events = wm_dataset_events_in(data, WM_TRAIN);
-    wm_dataset training = *data;
-    int32_t count = training.event_count = events.start[events.rows];
+    wm_dataset training = only(data, wm_dataset_events_in(data, WM_TRAIN), kept);
     training.is_split = false;
-    training.actor_start = wm_keep(kept, (void *)g_steal_pointer(&events.start));
-    training.actor = PICK(actor);
-    training.item = PICK(item);
-    training.sequence = PICK(sequence);
-    training.time = PICK(time);
-    training.offset = PICK(offset);
-    training.split = PICK(split);
-    training.parent = PICK(parent);
-    training.sequences = (wm_sparse){0};
     return training;
+}
+
+wm_dataset wm_dataset_without_test(const wm_dataset *data, wm_keeper *kept) {
+    g_autofree int32_t *actor = wm_new(int32_t, data->event_count);
+    WM_SHARED_FOR (e, data->event_count)
+        actor[e] = data->split[e] == WM_TEST ? -1 : data->actor[e];
+    wm_dataset rest =
+        only(data, wm_sparse_group(data->actors.count, data->event_count, actor, NULL, NULL), kept);
+    g_autofree int32_t *from_one = wm_new(int32_t, data->sequences.rows);
+    int32_t *sequence = (int32_t *)rest.sequence, count = 0;
+    for (int32_t e = 0; e < rest.event_count; e++) {
+        if (!from_one[sequence[e]])
+            from_one[sequence[e]] = ++count;
+        sequence[e] = from_one[sequence[e]] - 1;
+    }
+    rest.sequences =
+        wm_keep_sparse(kept, wm_sparse_group(count, rest.event_count, sequence, NULL, NULL));
+    rest.trip_names = (wm_names){0};
+    return rest;
 }
 
 double wm_dataset_training_end(const wm_dataset *data) {

@@ -60,8 +60,11 @@ static bool read_options(wm_section *section, wm_model *model, GError **error) {
 
 bool wm_model_open(wm_section *section, wm_model *model, GError **error) {
     *model = (wm_model){section};
-    if (!read_options(section, model, error))
-        return false;
+    return read_options(section, model, error) && wm_model_read_fields(model, error);
+}
+
+bool wm_model_read_fields(wm_model *model, GError **error) {
+    wm_section *section = model->section;
     model->domain = wm_get_int(section, "domain", WM_CHECKINS, WM_CASCADES);
     model->actors = wm_get_names(section, "actors");
     model->items = wm_get_catalogue(section);
@@ -73,6 +76,7 @@ bool wm_model_open(wm_section *section, wm_model *model, GError **error) {
     wm_get(section, "trained-on", WM_U64, wm_get_count(section, "trained-on"));
     model->trained_until =
         wm_section_find(section, "trained-until") ? wm_get_real(section, "trained-until") : NAN;
+    model->calibrator = wm_get_calibrator(section);
     if (!wm_model_classes(model))
         wm_section_reject(section, "popularity", "is empty");
     if (!(model->type->tasks[model->domain] & 1U << model->task))

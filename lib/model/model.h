@@ -1,7 +1,7 @@
 /* The interface behind which every model stands, and the model section that all of them share. */
 #pragma once
 
-#include "answer/request.h"
+#include "answer/calibration.h"
 #include "base/options.h"
 #include "graph/embedding.h"
 #include "graph/graph.h"
@@ -25,6 +25,7 @@ typedef struct {
     wm_fits *fits;
     /* `data` before a tenth was held out of it to choose the epoch; NULL if none was */
     const wm_dataset *whole;
+    wm_calibrator *calibrator; /* for model/calibrate.h to fill */
 } wm_training;
 
 /* A trained model: a view of a model section. */
@@ -44,6 +45,7 @@ typedef struct {
     const int32_t *visitors; /* [items] distinct actors in training */
     /* [items] 1 where the training visits say that it is a home; NULL if the model does not say */
     const uint8_t *homes;
+    wm_calibrator calibrator; /* zeroed in version 1 */
 } wm_model;
 
 enum { WM_USES_GRAPH = 1, WM_USES_EMBEDDING = 2, WM_USES_TIME = 4, WM_EXPLAINS = 8 };
@@ -79,6 +81,9 @@ const wm_model_type *wm_model_type_named(const char *name);
 void wm_model_describe(wm_section *section, const wm_dataset *data, wm_task task);
 
 bool wm_model_open(wm_section *section, wm_model *model, GError **error);
+
+/* Its second half, for a model that has its section and what the options say. */
+bool wm_model_read_fields(wm_model *model, GError **error);
 
 /* After model/migrate.h: version 1 of markov and popular has no events. */
 static inline bool wm_model_holds_only_counts(const wm_model *model) {

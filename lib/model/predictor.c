@@ -59,12 +59,17 @@ static wm_stored_events stored_events_of(const wm_model *model) {
 
 void *wm_runner_open(const wm_model *model, const wm_dataset *data, wm_scope scope,
                      const wm_backend *backend G_GNUC_UNUSED, GError **error) {
-    const wm_predictor *predictor = model->type->predictor;
     wm_stored_events stored = stored_events_of(model);
     if (!wm_section_check(model->section, error))
         return NULL;
+    return wm_runner_open_with(&stored, model, data, scope, error);
+}
+
+wm_runner *wm_runner_open_with(const wm_stored_events *stored, const wm_model *model,
+                               const wm_dataset *data, wm_scope scope, GError **error) {
+    const wm_predictor *predictor = model->type->predictor;
     wm_replay *replay = wm_replay_new(
-        &stored, data, scope, wm_model_holds_only_counts(model) ? model->popularity : NULL,
+        stored, data, scope, wm_model_holds_only_counts(model) ? model->popularity : NULL,
         predictor->needs_totals && predictor->needs_totals(model->task, model->domain));
     g_autoptr(wm_runner) runner = wm_runner_new(
         predictor, replay, predictor->open ? predictor->open(model, wm_replay_log(replay)) : NULL);
@@ -84,6 +89,8 @@ static void answer_one(void *self, int thread, const wm_view *view, const wm_que
         predictor->predict(runner->self, view, own->context, question,
                            wm_request_filter(request, query), &own->list);
     wm_answer_from_list(&own->list, &view->popularity, request, query);
+    if (request->heads)
+        request->heads[query].events = question->events.count;
     if (!own->list.count) {
         request->unanswered[query] = predictor->predict;
         return;

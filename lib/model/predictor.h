@@ -41,6 +41,9 @@ typedef struct wm_runner wm_runner;
 wm_runner *wm_runner_new(const wm_predictor *predictor, wm_replay *replay, void *self);
 void *wm_runner_open(const wm_model *model, const wm_dataset *data, wm_scope scope,
                      const wm_backend *backend, GError **error);
+/* With these events in place of the model's own. */
+wm_runner *wm_runner_open_with(const wm_stored_events *stored, const wm_model *model,
+                               const wm_dataset *data, wm_scope scope, GError **error);
 wm_answerer wm_runner_answer;
 void wm_runner_free(void *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(wm_runner, wm_runner_free)

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "log/stored.h"
+#include "model/calibrate.h"
 #include "train/checkpoint.h"
 
 static bool check_task(const wm_training_plan *plan, const wm_dataset *data, GError **error) {
@@ -74,10 +75,22 @@ static wm_dataset with_validation(const wm_dataset *data) {
     return held_out;
 }
 
-static bool train_on(const wm_training_plan *plan, wm_training training, wm_dataset data,
-                     wm_section *model, GError **error) {
-    training.data = &data;
-    return !plan->type->train || plan->type->train(&training, plan->options, model, error);
+static bool train_and_calibrate(const wm_training_plan *plan, const wm_training *training,
+                                wm_section *model, GError **error) {
+    return (!plan->type->train || plan->type->train(training, plan->options, model, error)) &&
+           wm_calibrate(training, plan->options, model, NULL, error);
+}
+
+/* Chooses the epochs for a refit, and its calibration, since a refit leaves nothing to ask. */
+static bool run_trial(const wm_training_plan *plan, const wm_training *training, const char *tool,
+                      GError **error) {
+    g_autoptr(wm_section) trial = wm_section_new(WM_MODEL, tool);
+    wm_model_describe(trial, training->data, plan->task);
+    if (!train_and_calibrate(plan, training, trial, error))
+        return false;
+    training->fits->trials = training->fits->begun;
+    wm_note("refitting on all the data");
+    return true;
 }
 
 bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *model,
@@ -95,21 +108,23 @@ bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *
     if (!fits)
         return false;
 
-    /* A model that only counts has no epoch to choose, and so no use for validation. */
-    bool chooses_epochs = wm_options_find(plan->type->options, "epochs");
-    if (plan->refit && chooses_epochs) {
-        g_autoptr(wm_section) trial = wm_section_new(WM_MODEL, model->tool);
-        if (!train_on(plan, training, with_validation(&from.data), trial, error))
-            return false;
-        fits->trials = fits->begun;
-        wm_note("refitting on all the data");
-    }
+    wm_dataset validated = with_validation(&from.data);
+    wm_calibrator calibrator = {0};
+    training.data = &validated;
+    training.calibrator = &calibrator;
+    /* A model that only counts is asked from the table alone, and so needs no trial. */
+    bool has_trial = plan->refit && plan->type->train;
+    if (has_trial && !run_trial(plan, &training, model->tool, error))
+        return false;
     wm_dataset data = plan->refit ? wm_dataset_unsplit(&from.data) : from.data;
     wm_model_describe(model, &data, plan->task);
-    /* A tenth that is held out to choose the epoch is stored with the rest. */
+    /* A tenth that is held out for validation is stored with the rest. */
     if (plan->type->predictor)
         wm_put_stored_events(model, &data);
-    wm_dataset learnt = chooses_epochs && !plan->refit ? with_validation(&data) : data;
-    training.whole = learnt.split != data.split ? &data : NULL;
-    return train_on(plan, training, learnt, model, error);
+    training.whole = !plan->refit && validated.split != data.split ? &data : NULL;
+    training.data = has_trial ? &data : &validated;
+    if (!train_and_calibrate(plan, &training, model, error))
+        return false;
+    wm_put_calibrator(model, calibrator);
+    return true;
 }

@@ -12,6 +12,7 @@ typedef struct {
     wm_answerer *answer;
     void (*close)(void *scorer);
     const wm_backend *backend;
+    wm_calibrator calibrator;
 } source;
 
 static bool open_source(source *from, const wm_job *job, GError **error) {
@@ -20,6 +21,7 @@ static bool open_source(source *from, const wm_job *job, GError **error) {
         from->scorer = model->type->open(model, &job->data, job->scope, from->backend, error);
         from->answer = model->type->answer;
         from->close = model->type->close;
+        from->calibrator = model->calibrator;
     } else if (job->options->import) {
         from->scorer = wm_import_open(job, error);
         from->answer = wm_import_answer;
@@ -37,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source, close_source)
 static bool ask(source *from, const wm_request *request, GError **error) {
     if (!from->answer)
         return true;
-    from->answer(from->scorer, request);
+    wm_answer_calibrated(from->calibrator, from->answer, from->scorer, request);
     if (!wm_backend_check(from->backend, error))
         return false;
     int broken = 0;

@@ -5,6 +5,7 @@
 #include "model/blend/explain.h"
 #include "model/blend/fit.h"
 #include "model/blend/predict.h"
+#include "model/calibrate.h"
 #include "model/predictor.h"
 #include "train/validation.h"
 
@@ -90,8 +91,12 @@ static void note_what_is_lacking(const wm_dataset *data, wm_task task) {
 static bool fit(const wm_training *training, const options *o, const wm_examples *examples,
                 wm_section *model, GError **error) {
     g_auto(validator) v = validator_new(training, o, model);
-    return wm_fit_scorer(training, o->fit, o->dim, examples, v.queries ? validate : NULL, &v, model,
-                         error);
+    if (!wm_fit_scorer(training, o->fit, o->dim, examples, v.queries ? validate : NULL, &v, model,
+                       error))
+        return false;
+    if (v.queries)
+        v.blend->scorer = wm_scorer_open(model, model, v.blend->retriever.task, o->dim);
+    return wm_calibrate(training, o, model, v.runner, error);
 }
 
 static bool train(const wm_training *training, const void *given, wm_section *model,

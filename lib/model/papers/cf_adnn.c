@@ -120,6 +120,7 @@ static bool build(void *self, GError **error) {
     m->views = m->base.task == WM_SET && (m->slots || m->networks > 1) ? SLOTS : 1;
     int32_t logits = m->base.training ? LOGITS_IN_TRAINING : LOGITS_IN_RANKING;
     m->base.queries_at_once = CLAMP(logits / m->base.classes / 2, 32, 384) / m->views;
+    m->base.total = (float)__builtin_popcount(options->parts);
     note_what_is_lacking(m->base.data);
     return true;
 }

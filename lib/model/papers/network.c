@@ -32,6 +32,7 @@ static wm_network *build(wm_network base, GError **error) {
     base.items = base.data->known_items;
     base.classes = base.task == WM_LINK ? base.actors : base.items;
     base.queries_at_once = QUERIES_AT_ONCE;
+    base.total = 1;
     wm_network *network = wm_alloc(1, base.architecture->size);
     *network = base;
     if (base.architecture->build(network, error) && wm_section_check(base.section, error))
@@ -87,13 +88,58 @@ static void answer_the_rest_by_popularity(wm_network *network, const wm_request 
             wm_popular_tail(&network->narrowed, request, q, NULL, 0, 1);
 }
 
+static void run_pass(wm_network *network, const wm_request *request) {
+    wm_net_begin(network->net, false);
+    network->architecture->answer(network, request);
+}
+
+/* From answers that no filter has touched, and that are long enough. */
+static void take_heads(const wm_network *network, const wm_request *request) {
+    for (int32_t q = 0; q < request->count; q++) {
+        if (request->unanswered[q])
+            continue;
+        wm_head *head = &request->heads[q];
+        head->total = network->total;
+        for (int32_t i = 0; i < WM_HEAD_LENGTH; i++)
+            wm_head_offer(head, request->best_score[(size_t)q * request->top + i]);
+        for (int32_t i = request->truths.start[q]; i < request->truths.start[q + 1]; i++)
+            wm_head_offer(head, request->truth_score[i]);
+    }
+}
+
+/* A request that hides some of the highest scores costs a second pass. */
+static void find_heads(wm_network *network, const wm_request *request) {
+    int32_t count = request->count;
+    if (request->top >= WM_HEAD_LENGTH && !request->allowed &&
+        request->flipped.start[0] == request->flipped.start[count]) {
+        take_heads(network, request);
+        return;
+    }
+    g_autofree int32_t *zeros = wm_new(int32_t, count + 1);
+    g_autofree int32_t *best = wm_new(int32_t, (size_t)count * WM_HEAD_LENGTH);
+    g_autofree float *best_score = wm_new(float, (size_t)count *WM_HEAD_LENGTH);
+    wm_sparse none = {count, zeros, zeros};
+    wm_request plain = {count,
+                        request->queries,
+                        WM_HEAD_LENGTH,
+                        .flipped = none,
+                        .truths = none,
+                        .best = best,
+                        .best_score = best_score,
+                        .unanswered = request->unanswered,
+                        .heads = request->heads};
+    run_pass(network, &plain);
+    take_heads(network, &plain);
+}
+
 void wm_network_answer(void *self, const wm_request *request) {
     wm_network *network = self;
     int32_t step = network->queries_at_once;
     for (int32_t first = 0; first < request->count; first += step) {
         wm_request part = wm_request_part(request, first, MIN(step, request->count - first));
-        wm_net_begin(network->net, false);
-        network->architecture->answer(network, &part);
+        run_pass(network, &part);
+        if (part.heads)
+            find_heads(network, &part);
     }
     answer_the_rest_by_popularity(network, request);
 }

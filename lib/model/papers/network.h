@@ -42,8 +42,9 @@ typedef struct {
     const int32_t *frequency;       /* [classes] in training */
     wm_net *net;
     wm_sampler sampler;
-    int32_t examples;                   /* in training, `build` sets this */
-    int32_t queries_at_once;            /* `build` may lower this */
+    int32_t examples;        /* in training, `build` sets this */
+    int32_t queries_at_once; /* `build` may lower this */
+    float total;             /* the most that a query's scores sum to; it may raise this */
     wm_popularity popularity, narrowed; /* for queries that it cannot answer; made when needed */
     wm_keeper kept;
 } wm_network;
