@@ -95,7 +95,9 @@ hits() {
         rank -q --format qrels -o qrels "$stream"
         rank --top 2 --format tsv --offer-homes --threads 1 -o today.tsv "$stream" 2>notes
         grep "from an earlier release" notes
-        rank -q --top 2 --format tsv --offer-homes --threads 2 "$stream" | cmp - today.tsv
+        # As in any training, threads change the rounding.
+        rank -q --format tsv --offer-homes --threads 2 -o threaded.tsv "$stream"
+        ranks_the_same today.tsv threaded.tsv
         diff <(column query rank <"$answers") <(column query rank <today.tsv)
         before=$((before + $(hits "$answers"))) now=$((now + $(hits today.tsv)))
         queries=$((queries + $(wc -l <qrels)))

@@ -100,7 +100,7 @@ setup() {
             rank -q -o $model-$protocol.mp data.mp model.mp
             rank -q --format qrels data.mp model.mp | cmp - <("${export[@]}" --format qrels)
         done
-        rank -q --format csv --min-visitors 0 --top 1000 -o run.csv data.mp model.mp
+        rank -q --format csv --min-visitors 0 --offer-homes --top 1000 -o run.csv data.mp model.mp
         "${export[@]}" --import run.csv --name theirs -o theirs.mp
         evalk --json clsr-$protocol.mp theirs.mp blend-$protocol.mp | satisfies "
             .queries == $(wc -l <queries.jsonl) and all(.systems[]; .protocol == \"$protocol\") and

@@ -166,7 +166,7 @@ class World:
 
 def answers(model, data, *options):
     """Each query's rows, in order, without the truths."""
-    table = ["tsv", "--min-visitors", "0", "--top", "1000"]
+    table = ["tsv", "--min-visitors", "0", "--offer-homes", "--top", "1000"]
     form = ["features"] if model == "blend" else table
     result = {}
     for row in rows_of(run("rank", "-q", "--format", *form, *options, data, f"{model}.mp")):
