@@ -209,6 +209,7 @@ def date_features(q, events, now):
     return {
         "since_last": log_hours(since),
         "until_next": log_hours(until),
+        "nearest_event": 1 / (1 + max(min(since, until), 0) / HOUR),
         "meanwhile": sum(began <= e.time <= ended for e in events),
         "overdue": log2p1(max(min(since, until), 0) / span * len({e.trip for e in events})),
         "past_end": log2p1(16 * max(began - last, first - ended, 0) / span),
@@ -253,6 +254,7 @@ def features(q):
         events = q.events_of(user)
         now = count_before(events, q.history[0].time) if q.timed else len(events)
         x = result[user] = of_query | {"prior": prior} | size_features(q, events)
+        x["prior_lag"] = -len(all_stops) * log(prior)
         x |= venue_features(q, all_stops, events) | overlap_features(q, all_stops, events)
         x |= visit_features(q, stops, events)
         x |= place_features(q, stops, events) | lately_features(q, stops, events, now)

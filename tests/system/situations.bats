@@ -15,7 +15,7 @@ setup() {
 
 @test "one link model serves trips and traces wherever they fall" {
     run -0 "$ROOT/tests/bench/situations" link/{before,among,after,inside,known} 'link/trace-*'
-    [[ $(grep -c '^| link/' <<<"$output") == 9 ]]
+    [[ $(grep -c '^| link/' <<<"$output") == 10 ]]
 }
 
 @test "the benchmark fails when blend is worse, or no row is chosen" {

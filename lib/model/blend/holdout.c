@@ -103,6 +103,7 @@ wm_holdout wm_holdout_new(const wm_dataset *data, wm_random *random) {
         count_units(data, by_trip, 0, data->event_count),
         {positions_in_own(data, false, seed), by_trip ? positions_in_own(data, true, seed) : NULL},
         data->time ? positions_in_time(data) : NULL,
+        memchr(data->split, WM_VALID, data->event_count),
         how_held_out(data)};
 }
 
@@ -112,15 +113,14 @@ void wm_holdout_clear(wm_holdout *holdout) {
     g_clear_pointer(&holdout->in_all, free);
 }
 
-/* A round asks about the positions from `from` to `to` as the latest, and sees none after them. For
- * link, it asks about those up to `earliest` too. */
+/* A round asks about the positions from `from` to `to` as the latest, and sees none after them. */
 typedef struct {
-    float earliest, from, to;
-} cuts;
+    float from, to;
+} stretch;
 
-static cuts cuts_of(int32_t round, int32_t rounds) {
+static stretch latest_of(int32_t round, int32_t rounds) {
     float from = 0.9F - 0.55F * (float)round / (float)rounds;
-    return (cuts){from * (round % 4 < 2 ? 0.08F : 0.2F), from, from * 1.45F};
+    return (stretch){from, from * 1.45F};
 }
 
 /* set */
@@ -133,7 +133,7 @@ void wm_hold_out_visits(const wm_holdout *holdout, int32_t round, int32_t rounds
         how = how == WM_AT_RANDOM ? WM_LATEST_OF_ALL : WM_AT_RANDOM;
     const float *position =
         how == WM_LATEST_OF_ALL ? holdout->in_all : holdout->in_own[holdout->by_trip];
-    cuts at = cuts_of(round, rounds);
+    stretch latest = latest_of(round, rounds);
     uint64_t seed = wm_random_bits(random);
     WM_SHARED_FOR (e, data->event_count) {
         int32_t unit = unit_of(data, holdout->by_trip, e);
@@ -143,9 +143,9 @@ void wm_hold_out_visits(const wm_holdout *holdout, int32_t round, int32_t rounds
         else if (how == WM_AT_RANDOM)
             split[e] = wm_random_below(&own, FOLDS) ? WM_TRAIN : WM_VALID;
         else
-            split[e] = position[unit] < at.from ? WM_TRAIN
-                       : position[unit] < at.to ? WM_VALID
-                                                : WM_TEST;
+            split[e] = position[unit] < latest.from ? WM_TRAIN
+                       : position[unit] < latest.to ? WM_VALID
+                                                    : WM_TEST;
     }
 }
 
@@ -154,15 +154,35 @@ void wm_hold_out_visits(const wm_holdout *holdout, int32_t round, int32_t rounds
 /* The first three are asked about, and hidden from the log. */
 typedef enum { BEFORE, AMONG, AFTER, COPIED, SEEN, UNUSED } role;
 
-static role role_of(int32_t unit, float position, cuts at, uint64_t seed) {
-    if (position >= at.from)
-        return position < at.to ? AFTER : UNUSED;
-    if (position < at.earliest)
+typedef struct {
+    bool one_clock;  /* positions are among everyone's events, and not each user's own */
+    bool cuts_trips; /* and leaves some in the log */
+    float earliest;  /* positions below this are asked about */
+    double among;    /* the share that is asked about, from there to the latest */
+    stretch latest;
+} link_round;
+
+/* Validation is the best guess at what will be asked, so two rounds in three are just like it. The
+ * others, or all where there is none, have every placement. */
+static link_round plan_round(const wm_holdout *holdout, int32_t round, int32_t rounds) {
+    stretch latest = latest_of(round, rounds);
+    if (!holdout->has_validation || round % 3 == 1)
+        return (link_round){holdout->in_all && round % 2, true,
+                            latest.from * (round % 4 < 2 ? 0.08F : 0.2F), SHARE_AMONG, latest};
+    if (holdout->like_validation == WM_AT_RANDOM)
+        return (link_round){.among = SHARE_AMONG, .latest = {INFINITY, INFINITY}};
+    return (link_round){holdout->like_validation == WM_LATEST_OF_ALL, .latest = latest};
+}
+
+static role role_of(const link_round *plan, int32_t unit, float position, uint64_t seed) {
+    if (position >= plan->latest.from)
+        return position < plan->latest.to ? AFTER : UNUSED;
+    if (position < plan->earliest)
         return BEFORE;
     wm_random own = wm_random_new(seed, unit);
-    if (wm_random_uniform(&own) >= SHARE_AMONG)
+    if (wm_random_uniform(&own) >= plan->among)
         return SEEN;
-    return wm_random_below(&own, COPY_ONE_IN) ? AMONG : COPIED;
+    return plan->cuts_trips && !wm_random_below(&own, COPY_ONE_IN) ? COPIED : AMONG;
 }
 
 typedef struct {
@@ -204,20 +224,19 @@ static wm_sparse draw_trips(const wm_dataset *data, const uint8_t *roles, double
 wm_sparse wm_hold_out_trips(const wm_holdout *holdout, int32_t round, int32_t rounds, int32_t most,
                             wm_random *random, uint8_t *split) {
     const wm_dataset *data = holdout->data;
-    bool one_clock = data->time && round % 2;
-    cuts at = cuts_of(round, rounds);
+    link_round plan = plan_round(holdout, round, rounds);
     g_autofree uint8_t *roles = wm_new(uint8_t, data->event_count);
     uint64_t user_seed = wm_random_bits(random), seed = wm_random_bits(random);
     int32_t asked = 0;
     WM_SHARED_FOR (a, data->actors.count, reduction(+ : asked)) {
         wm_random own = wm_random_new(user_seed, a);
         bool stranger = !wm_random_below(&own, STRANGER_ONE_IN);
-        bool by_trip = holdout->by_trip && wm_random_below(&own, CUT_ONE_IN);
-        const float *position = one_clock ? holdout->in_all : holdout->in_own[by_trip];
+        bool by_trip = holdout->by_trip && (!plan.cuts_trips || wm_random_below(&own, CUT_ONE_IN));
+        const float *position = plan.one_clock ? holdout->in_all : holdout->in_own[by_trip];
         for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++) {
             int32_t unit = unit_of(data, by_trip, e);
             roles[e] =
-                data->split[e] == WM_TRAIN ? role_of(unit, position[unit], at, seed) : UNUSED;
+                data->split[e] == WM_TRAIN ? role_of(&plan, unit, position[unit], seed) : UNUSED;
             split[e] = !stranger && (roles[e] == SEEN || roles[e] == COPIED) ? WM_TRAIN : WM_TEST;
             asked += unit == e && roles[e] <= COPIED;
         }

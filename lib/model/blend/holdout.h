@@ -15,7 +15,7 @@ typedef struct {
      * trip's, at its first event; then each event's in time among all, or NULL without times. */
     float *in_own[2], *in_all;
 
-    /* For set: */
+    bool has_validation;
     enum { WM_AT_RANDOM, WM_EACH_USERS_LATEST, WM_LATEST_OF_ALL } like_validation;
 } wm_holdout;
 

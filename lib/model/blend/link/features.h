@@ -21,6 +21,8 @@
     X(users_ended, query, WM_TIMES, "the share of users whose events all come before it")          \
     X(users_to_come, query, WM_TIMES, "the share whose events all come after it")                  \
                                                                                                    \
+    X(prior_lag, list, 0, "the stops read, times the natural log of the best prior over this one") \
+                                                                                                   \
     X(known_share, venues, 0, "the share of the stops where the user has been")                    \
     X(mean_visits, venues, 0, "the mean log of the user's visits to them")                         \
     X(least_visits, venues, 0, "the fewest visits to any")                                         \
@@ -65,6 +67,7 @@
                                                                                                    \
     X(since_last, dates, WM_TIMES, "log hours since the user's event before the trip")             \
     X(until_next, dates, WM_TIMES, "log hours until the one after it")                             \
+    X(nearest_event, dates, WM_TIMES, "1 / (1 + hours from the trip to the nearer of those)")      \
     X(meanwhile, dates, WM_TIMES, "the user's events from its first stop to its last")             \
     X(overdue, dates, WM_TIMES, "the log of the nearer, in the user's usual gaps between trips")   \
     X(past_end, dates, WM_TIMES, "the log of how far the trip lies outside the user's time span")  \

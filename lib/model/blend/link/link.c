@@ -302,6 +302,7 @@ static void describe_dates(const context *c, candidate who, features *x) {
     double until = who.now < who.events.count ? events[who.now].time - c->ended : never;
     x->since_last = log_hours(since);
     x->until_next = log_hours(until);
+    x->nearest_event = 1 / (1 + (float)MAX(MIN(since, until), 0) / 3600);
     x->meanwhile = (float)(who.then - who.now);
     x->overdue = wm_fast_log2p1((float)(MAX(MIN(since, until), 0) / span) * x->trips);
     x->past_end =
@@ -355,6 +356,8 @@ static void describe(void *self, int32_t user, void *out) {
     if (now < own.count && own.at[now].time <= c->ended)
         who.then += wm_count_before(own.at + now, own.count - now, just_after(c->ended));
     features *x = out;
+    /* The priors are tempered, so that those of a long trace hardly differ. */
+    x->prior_lag = c->venue_stops * logf(x->best_prior_share / x->prior_share);
     x->trips = profile->trips;
     x->events_a_trip = (float)own.count / (profile->trips + 0.5F);
     x->length_ratio = x->stops / x->events_a_trip;
