@@ -1,6 +1,5 @@
 #include "base/progress.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -8,12 +7,16 @@ enum { BAR_WIDTH = 30 };
 static const double BAR_SECONDS = 0.25, LOG_SECONDS = 30;
 
 static const char *tool_name;
-static bool on_terminal, bar_showing;
+static bool on_terminal, bar_showing, muted;
 static double next_showing; /* 0 between activities */
 
 void wm_notes_enable(const char *tool) {
     tool_name = tool;
     on_terminal = isatty(STDERR_FILENO);
+}
+
+void wm_notes_mute(bool mute) {
+    muted = mute;
 }
 
 void wm_progress_clear(void) {
@@ -23,7 +26,7 @@ void wm_progress_clear(void) {
 }
 
 void wm_note(const char *format, ...) {
-    if (!tool_name)
+    if (!tool_name || muted)
         return;
     va_list arguments;
     va_start(arguments, format);

@@ -3,9 +3,13 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 void wm_notes_enable(const char *tool);
+
+/* Around work that would only repeat its notes. */
+void wm_notes_mute(bool mute);
 
 void wm_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

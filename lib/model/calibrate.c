@@ -42,7 +42,9 @@ static bool calibrate_on(const wm_dataset *data, const wm_training *training, co
     if (!validation)
         return true;
     wm_model model;
+    wm_notes_mute(true);
     void *scorer = given ?: open_scorer(training, options, section, data, &model, error);
+    wm_notes_mute(false);
     if (!scorer)
         return false;
     *training->calibrator = wm_fit_calibrator(validation, training->type->answer, scorer);

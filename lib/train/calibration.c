@@ -100,7 +100,8 @@ static wm_calibrator search(outcomes all) {
 
 wm_calibrator wm_fit_calibrator(wm_validation *validation, wm_answerer *answer, void *scorer) {
     wm_request request = *wm_validation_request(validation);
-    g_autofree wm_head *heads = request.heads = wm_new(wm_head, request.count);
+    g_autofree wm_head *heads = wm_new(wm_head, request.count);
+    request.heads = heads;
     answer(scorer, &request);
     outcomes all = {0};
     wm_reserve(&all, request.count);

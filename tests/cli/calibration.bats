@@ -134,3 +134,10 @@ assert all(math.isclose(a, b, rel_tol=1e-5) for a, b in zip(ranked, listed))'
         terms model.mp | diff original -
     done
 }
+
+@test "training says that it calibrated, and repeats no note for it" {
+    cut -d, -f1,2 "$IN/trips.csv" | segment -q |
+        seqtrain --model clsr --dim 8 --epochs 1 -o model.mp 2>log
+    grep "calibrated the scores on" log
+    [[ $(grep -c "has no times" log) == 1 ]]
+}
