@@ -248,7 +248,8 @@ def size_features(q, events):
 
 
 def features(q):
-    stops, all_stops = spread_over(q.history, 24), spread_over(q.history, 512)
+    all_stops = spread_over(q.history, 512)
+    stops = spread_over(all_stops, 24)
     of_query, result = query_features(q, stops, all_stops), {}
     for user, prior in bayes_priors(q).items():
         events = q.events_of(user)

@@ -18,11 +18,12 @@ typedef struct {
     int32_t category, part_of_week;
     double time;
     wm_week_time in_week;
+    int32_t slot; /* its venue's place among the trip's */
 } stop;
 
 typedef struct {
     int32_t venue;
-    float stops;
+    float stops, share, rarity; /* the last is squared */
 } trip_venue;
 
 typedef struct {
@@ -66,29 +67,35 @@ static void read_venues(context *c, wm_history trip, features *x) {
     c->venue_stops = (float)stops;
     c->rare_visits = 0;
     x->least_visitors = INFINITY;
-    for (int32_t i = 0; i < stops; i++) {
-        if (!i || venues[i] != venues[i - 1])
-            c->venues[c->venue_count++] = (trip_venue){venues[i]};
-        c->venues[c->venue_count - 1].stops++;
-        c->rare_visits += wm_rarity(all, venues[i]) * wm_rarity(all, venues[i]);
-        float visitors = all->visits.visitors[venues[i]];
-        x->unknown_share += (visitors == 0) / (float)stops;
-        x->mean_visitors += wm_fast_log2p1(visitors) / (float)stops;
+    for (int32_t first = 0, end = 0; first < stops; first = end) {
+        while (end < stops && venues[end] == venues[first])
+            end++;
+        float count = (float)(end - first), share = count / (float)stops;
+        float rarity = wm_rarity(all, venues[first]),
+              visitors = all->visits.visitors[venues[first]];
+        c->venues[c->venue_count++] = (trip_venue){venues[first], count, share, rarity * rarity};
+        c->rare_visits += count * rarity * rarity;
+        x->unknown_share += visitors == 0 ? share : 0;
+        x->mean_visitors += wm_fast_log2p1(visitors) * share;
         x->least_visitors = MIN(x->least_visitors, visitors);
     }
     x->distinct_venues = (float)c->venue_count;
 }
 
+/* They are among those whose venues were read. */
 static void read_stops(context *c, wm_history trip, features *x) {
-    c->stop_count = MIN(trip.count, STOPS_READ);
+    int32_t all = MIN(trip.count, WM_MOST_STOPS);
+    c->stop_count = MIN(all, STOPS_READ);
     for (int32_t i = 0; i < c->stop_count; i++) {
-        const wm_event *e = trip.at + (int64_t)i * trip.count / c->stop_count;
+        const wm_event *e = trip.at + (int64_t)(i * all / c->stop_count) * trip.count / all;
         c->stops[i] = (stop){e->item,
                              e > trip.at ? e[-1].item : -1,
                              wm_category_of(&c->base.log->items, e->item),
                              wm_part_of_week(e),
                              e->time,
                              wm_week_time_of(e)};
+        while (c->venues[c->stops[i].slot].venue != e->item)
+            c->stops[i].slot++;
         x->distinct_stops += c->stops[i].previous != e->item;
     }
 }
@@ -191,17 +198,18 @@ static void describe_venues(const context *c, candidate who, features *x) {
     const wm_profiles *profiles = c->base.index;
     const wm_visits *all = &profiles->visits;
     float events = (float)wm_log_size(c->base.log), own = (float)who.events.count;
+    int32_t entries[WM_MOST_STOPS];
     x->least_visits = INFINITY;
     for (const trip_venue *at = c->venues; at < c->venues + c->venue_count; at++) {
-        int32_t entry = entry_of(all->of_user, who.user, at->venue);
+        int32_t entry = entries[at - c->venues] = entry_of(all->of_user, who.user, at->venue);
         float visits = entry < 0 ? 0 : all->of_user.weight[entry];
-        float of_venue = visits / (all->events[at->venue] + 1), share = at->stops / c->venue_stops;
+        float of_venue = visits / (all->events[at->venue] + 1), share = at->share;
         x->least_visits = MIN(x->least_visits, visits);
         if (entry < 0) {
             x->missed_rarity += share / (1 + all->visitors[at->venue]);
             continue;
         }
-        float common = sqrtf(visits * at->stops), rarity = wm_rarity(profiles, at->venue);
+        float common = sqrtf(visits * at->stops);
         x->known_share += share;
         x->mean_visits += wm_fast_log2p1(visits) * share;
         x->share_of_venue += of_venue * share;
@@ -211,15 +219,13 @@ static void describe_venues(const context *c, candidate who, features *x) {
         x->known_venues += 1 / (float)c->venue_count;
         x->covered_share += visits / own;
         x->overlap += common;
-        x->rare_overlap += common * rarity * rarity;
+        x->rare_overlap += common * at->rarity;
     }
     x->overlap /= sqrtf(own * c->venue_stops);
     x->rare_overlap /= sqrtf(profiles->of[who.user].rare_visits * c->rare_visits);
-    for (const stop *at = c->stops; x->known_share > 0 && at < c->stops + c->stop_count; at++) {
-        int32_t entry = entry_of(all->of_user, who.user, at->venue);
-        if (entry >= 0)
-            describe_visits(c, at, entry, who, x);
-    }
+    for (const stop *at = c->stops; at < c->stops + c->stop_count; at++)
+        if (entries[at->slot] >= 0)
+            describe_visits(c, at, entries[at->slot], who, x);
 }
 
 static void describe_places(const context *c, const wm_profile *profile, features *x) {
