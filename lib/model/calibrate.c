@@ -6,18 +6,6 @@
 
 enum { QUERIES = 5000 };
 
-/* A `next` query reads its actor's earlier events, from any split. */
-static bool test_precedes_validation(const wm_dataset *data) {
-    int found = 0;
-    WM_SHARED_FOR (a, data->actors.count, reduction(| : found)) {
-        const uint8_t *first = data->split + data->actor_start[a];
-        const uint8_t *end = data->split + data->actor_start[a + 1];
-        const uint8_t *test = memchr(first, WM_TEST, end - first);
-        found |= test && memchr(test, WM_VALID, end - test);
-    }
-    return found;
-}
-
 static void *open_scorer(const wm_training *training, const void *options, wm_section *section,
                          const wm_dataset *data, wm_model *model, GError **error) {
     *model = (wm_model){section,
@@ -35,36 +23,26 @@ static void *open_scorer(const wm_training *training, const void *options, wm_se
                : model->type->open(model, data, scope, training->backend, error);
 }
 
-static bool calibrate_on(const wm_dataset *data, const wm_training *training, const void *options,
-                         wm_section *section, void *given, GError **error) {
+bool wm_calibrate(const wm_training *training, const void *options, wm_section *model, void *scorer,
+                  GError **error) {
+    const wm_dataset *data = training->data;
+    if (training->calibrator->present)
+        return true;
+    training->calibrator->present = true;
     g_autoptr(wm_validation) validation =
         wm_validation_new(data, training->task, training->known_time, QUERIES);
     if (!validation)
         return true;
-    wm_model model;
+    wm_model trained;
     wm_notes_mute(true);
-    void *scorer = given ?: open_scorer(training, options, section, data, &model, error);
+    void *asked = scorer ?: open_scorer(training, options, model, data, &trained, error);
     wm_notes_mute(false);
-    if (!scorer)
+    if (!asked)
         return false;
-    *training->calibrator = wm_fit_calibrator(validation, training->type->answer, scorer);
-    if (!given)
-        training->type->close(scorer);
+    *training->calibrator = wm_fit_calibrator(validation, training->type->answer, asked);
+    if (!scorer)
+        training->type->close(asked);
     wm_note("calibrated the scores on %d validation queries",
             wm_validation_request(validation)->count);
     return wm_backend_check(training->backend, error);
-}
-
-bool wm_calibrate(const wm_training *training, const void *options, wm_section *model, void *scorer,
-                  GError **error) {
-    if (training->calibrator->present)
-        return true;
-    training->calibrator->present = true;
-    if (training->task != WM_NEXT || !test_precedes_validation(training->data))
-        return calibrate_on(training->data, training, options, model, scorer, error);
-    wm_keeper kept = {0};
-    wm_dataset data = wm_dataset_without_test(training->data, &kept);
-    bool calibrated = calibrate_on(&data, training, options, model, NULL, error);
-    wm_keeper_clear(&kept);
-    return calibrated;
 }

@@ -66,6 +66,17 @@ static bool open_sources(const wm_stream *input, sources *from, wm_training *tra
     return true;
 }
 
+static bool test_precedes_validation(const wm_dataset *data) {
+    int found = 0;
+    WM_SHARED_FOR (a, data->actors.count, reduction(| : found)) {
+        const uint8_t *first = data->split + data->actor_start[a];
+        const uint8_t *end = data->split + data->actor_start[a + 1];
+        const uint8_t *test = memchr(first, WM_TEST, end - first);
+        found |= test && memchr(test, WM_VALID, end - test);
+    }
+    return found;
+}
+
 static wm_dataset with_validation(const wm_dataset *data) {
     wm_dataset held_out = *data;
     if (memchr(data->split, WM_VALID, data->event_count))
@@ -109,6 +120,9 @@ bool wm_train(const wm_training_plan *plan, const wm_stream *input, wm_section *
         return false;
 
     wm_dataset validated = with_validation(&from.data);
+    /* A `next` query reads its actor's earlier events, from any split. */
+    if (plan->task == WM_NEXT && test_precedes_validation(&validated))
+        validated = wm_dataset_without_test(&validated, &from.data.section->kept);
     wm_calibrator calibrator = {0};
     training.data = &validated;
     training.calibrator = &calibrator;
