@@ -59,7 +59,10 @@ void wm_run_rounds(const wm_training *training, int32_t most, wm_random *random,
     bool is_set = training->task == WM_SET, revisits = is_set && has_revisits(&data);
     g_auto(wm_holdout) holdout = wm_holdout_new(training->data, random);
     int32_t at_hand = is_set ? data.actors.count : holdout.units / 4; /* about, in each round */
-    int32_t rounds = CLAMP(queries / (at_hand + 1), 2, is_set ? MOST_SET_ROUNDS : MOST_LINK_ROUNDS),
+    /* A second round teaches the other placement in time, or revisits. */
+    int32_t fewest = is_set && !data.time && !revisits ? 1 : 2;
+    int32_t rounds =
+                CLAMP(queries / (at_hand + 1), fewest, is_set ? MOST_SET_ROUNDS : MOST_LINK_ROUNDS),
             each = queries / rounds + 1;
     g_autofree uint8_t *split = wm_new(uint8_t, data.event_count);
     data.split = split;
