@@ -120,24 +120,22 @@ class LowRank:
         end = ceil(self.rank / part)
         return a[:end] @ b[:end]
 
-    def cosine(self, a, b, part):
-        lengths = sqrt(self.product(a, a, part) * self.product(b, b, part))
-        return max(self.product(a, b, part), 0) / lengths if lengths else 0
+    def cosine(self, a, b):
+        return max(a @ b, 0) / sqrt((a @ a) * (b @ b)) if a.any() else 0
 
     def features(self, venue, visitors):
         vector = self.vectors.get(venue, np.zeros(self.rank))
         x = {"vector_length": sqrt(vector @ vector)}
         for band, part in enumerate((32, 16, 8, 4, 2, 1), 1):
             x[f"band{band}"] = self.product(vector, self.sum, part) * sqrt(visitors)
-        for name, part in ("coarse", 8), ("fine", 1):
-            own = self.own[:48]
-            cosines = [self.cosine(vector, self.vectors[v], part) * (v != venue) for v in own]
-            x[f"{name}_taste"] = self.product(self.sum, self.sum, part)
-            x[f"{name}_best"] = max(cosines, default=0)
-            x[f"{name}_top"] = sum(sorted(cosines)[-3:]) / 3
-            x[f"{name}_mean"] = sum(cosines) / max(len(cosines), 1)
-            x[f"{name}_cubes"] = sum(c**3 for c in cosines)
-        return x
+        cosines = [self.cosine(vector, self.vectors[v]) * (v != venue) for v in self.own[:48]]
+        return x | {
+            "coarse_taste": self.product(self.sum, self.sum, 8),
+            "fine_taste": self.sum @ self.sum,
+            "closest_vector": max(cosines, default=0),
+            "vector_cosine": sum(cosines) / max(len(cosines), 1),
+            "vector_cubes": sum(c**3 for c in cosines),
+        }
 
 
 def place_features(q, n, venue):

@@ -42,14 +42,9 @@ enum { WM_PROFILE_VENUES = 192 };
     X(band4, low_rank, 0, "in the first quarter")                                                  \
     X(band5, low_rank, 0, "in the first half")                                                     \
     X(band6, low_rank, 0, "in all")                                                                \
-    X(fine_best, low_rank, 0, "its vector's largest cosine with those of the latest 48 venues")    \
-    X(fine_top, low_rank, 0, "the mean of the 3 largest")                                          \
-    X(fine_mean, low_rank, 0, "the mean of all")                                                   \
-    X(fine_cubes, low_rank, 0, "the sum of their cubes")                                           \
-    X(coarse_best, low_rank, 0, "fine_best, in the first eighth of the components")                \
-    X(coarse_top, low_rank, 0, "fine_top, likewise")                                               \
-    X(coarse_mean, low_rank, 0, "fine_mean, likewise")                                             \
-    X(coarse_cubes, low_rank, 0, "fine_cubes, likewise")                                           \
+    X(closest_vector, low_rank, 0, "its largest cosine with those of the latest 48 venues")        \
+    X(vector_cosine, low_rank, 0, "the mean of those cosines")                                     \
+    X(vector_cubes, low_rank, 0, "the sum of their cubes")                                         \
     X(vector_length, low_rank, 0, "its vector's length")                                           \
                                                                                                    \
     X(friends, friends, WM_LINKS, "friends who have been there")                                   \

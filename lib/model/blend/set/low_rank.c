@@ -5,7 +5,7 @@ enum {
     AT_ONCE = 4,      /* of the user's venues, which then share each load of the candidate's */
 };
 
-static inline float inverse_length(const int8_t *values, int32_t count) {
+WM_WIDE static float inverse_length(const int8_t *values, int32_t count) {
     int32_t squares = 0;
     for (int32_t k = 0; k < count; k++)
         squares += values[k] * values[k];
@@ -17,18 +17,15 @@ wm_low_rank wm_low_rank_open(wm_section *model, const float *visitors, int32_t i
     wm_low_rank all = {wm_get_venue_vectors(model, items), .visitors = visitors};
     for (int band = 1; band <= WM_BANDS; band++)
         all.band_start[band] = ((all.vectors.rank - 1) >> (WM_BANDS - band)) + 1;
-    wm_inverse_lengths *inverse = wm_keep_new(kept, wm_inverse_lengths, all.vectors.count);
-    WM_SHARED_FOR (venue, all.vectors.count) {
-        const int8_t *values = wm_venue_vector(&all.vectors, venue);
-        inverse[venue] = (wm_inverse_lengths){inverse_length(values, all.band_start[COARSE_BANDS]),
-                                              inverse_length(values, all.vectors.rank)};
-    }
-    all.inverse = inverse;
+    float *inverse = wm_keep_new(kept, float, all.vectors.count);
+    WM_SHARED_FOR (venue, all.vectors.count)
+        inverse[venue] = inverse_length(wm_venue_vector(&all.vectors, venue), all.vectors.rank);
+    all.inverse_length = inverse;
     return all;
 }
 
 static bool has_vector(const wm_low_rank *all, int32_t venue) {
-    return venue < all->vectors.count && all->inverse[venue].fine > 0;
+    return venue < all->vectors.count && all->inverse_length[venue] > 0;
 }
 
 void wm_prefetch_low_rank(const wm_low_rank *all, int32_t venue) {
@@ -36,7 +33,7 @@ void wm_prefetch_low_rank(const wm_low_rank *all, int32_t venue) {
         return;
     wm_prefetch(wm_venue_vector(&all->vectors, venue), all->vectors.rank);
     __builtin_prefetch(all->vectors.scale + venue);
-    __builtin_prefetch(all->inverse + venue);
+    __builtin_prefetch(all->inverse_length + venue);
 }
 
 static inline void widen(int16_t *restrict to, const int8_t *restrict from, int32_t count) {
@@ -74,56 +71,60 @@ WM_WIDE void wm_find_user_vectors(const wm_low_rank *all, const wm_venue_profile
         if (user->count == WM_COMPARED_VENUES)
             continue;
         widen(user->values + (size_t)user->count * rank, values, rank);
-        user->coarse[user->count] = all->inverse[venue].coarse;
-        user->fine[user->count] = all->inverse[venue].fine;
+        user->inverse_length[user->count] = all->inverse_length[venue];
         user->venue[user->count++] = venue;
     }
     x->coarse_taste = dot(sum, sum, 0, all->band_start[COARSE_BANDS]);
     x->fine_taste = dot(sum, sum, 0, rank);
 }
 
-/* Of the candidate's values with AT_ONCE rows, over a range of components. */
-static inline void multiply(const int16_t *values, const int16_t *rows, int32_t rank, int32_t first,
-                            int32_t end, int32_t *products) {
+/* The candidate's values times AT_ONCE rows. */
+static inline void multiply(const int16_t *values, const int16_t *rows, size_t rank,
+                            int32_t *products) {
     int32_t a = 0, b = 0, c = 0, d = 0;
-    for (size_t k = first, step = rank; k < (size_t)end; k++) {
+    for (size_t k = 0; k < rank; k++) {
         a += values[k] * rows[k];
-        b += values[k] * rows[k + step];
-        c += values[k] * rows[k + 2 * step];
-        d += values[k] * rows[k + 3 * step];
+        b += values[k] * rows[k + rank];
+        c += values[k] * rows[k + 2 * rank];
+        d += values[k] * rows[k + 3 * rank];
     }
-    memcpy(products, (int32_t[]){a, b, c, d}, AT_ONCE * sizeof *products);
+    products[0] = a;
+    products[1] = b;
+    products[2] = c;
+    products[3] = d;
 }
 
-typedef struct {
-    float best, top, mean, cubes;
-} cosine_summary;
-
 /* Negative cosines, and a venue's with itself, count as 0. */
-static inline cosine_summary summarise(const wm_user_vectors *user, int32_t venue,
-                                       const int32_t *products, const float *inverse, float own) {
-    float first = 0, second = 0, third = 0, sum = 0, cubes = 0;
-    for (int32_t i = 0; i < user->count; i++) {
-        int32_t product = MAX(products[i], 0) & -(user->venue[i] != venue);
-        float cosine = (float)product * inverse[i] * own;
-        sum += cosine;
-        cubes += cosine * cosine * cosine;
-        float lower = MIN(first, cosine), lowest = MIN(second, lower);
-        first = MAX(first, cosine);
-        second = MAX(second, lower);
-        third = MAX(third, lowest);
-    }
-    return (cosine_summary){first, (first + second + third) / 3, sum / (float)MAX(user->count, 1),
-                            cubes};
+static inline void describe_cosines(const wm_user_vectors *user, int32_t venue,
+                                    const int32_t *products, float inverse_length,
+                                    wm_set_features *x) {
+    float best[WM_LANES] = {0}, sum[WM_LANES] = {0}, cubes[WM_LANES] = {0}, largest = 0;
+    for (int32_t first = 0, count = user->count; first < count; first += WM_LANES)
+#pragma omp simd
+        for (int lane = 0; lane < WM_LANES; lane++) {
+            int32_t i = first + lane, counts = (i < count) & (user->venue[i] != venue);
+            int32_t product = products[i] & -(counts & (products[i] > 0));
+            float cosine = (float)product * user->inverse_length[i] * inverse_length;
+            best[lane] = MAX(best[lane], cosine);
+            sum[lane] += cosine;
+            cubes[lane] += cosine * cosine * cosine;
+        }
+    for (int lane = 0; lane < WM_LANES; lane++)
+        largest = MAX(largest, best[lane]);
+    x->closest_vector = largest;
+    x->vector_cosine = wm_sum_of_lanes(sum) / (float)MAX(user->count, 1);
+    x->vector_cubes = wm_sum_of_lanes(cubes);
 }
 
 WM_WIDE void wm_describe_low_rank(const wm_low_rank *all, const wm_user_vectors *user,
                                   int32_t venue, wm_set_features *x) {
     if (!has_vector(all, venue))
         return;
-    int32_t rank = all->vectors.rank, coarse_rank = all->band_start[COARSE_BANDS];
+    int32_t rank = all->vectors.rank, products[WM_COMPARED_VENUES] = {0};
     int16_t values[WM_MOST_RANK];
     widen(values, wm_venue_vector(&all->vectors, venue), rank);
+    for (int32_t i = 0; i < user->count; i += AT_ONCE)
+        multiply(values, user->values + (size_t)i * rank, rank, products + i);
 
     float reals[WM_MOST_RANK], product = 0;
     for (int32_t k = 0; k < rank; k++)
@@ -134,25 +135,6 @@ WM_WIDE void wm_describe_low_rank(const wm_low_rank *all, const wm_user_vectors 
         product += dot(reals, user->sum, all->band_start[band], all->band_start[band + 1]);
         *bands[band] = product * scale;
     }
-
-    int32_t coarse[WM_COMPARED_VENUES], fine[WM_COMPARED_VENUES];
-    for (int32_t i = 0; i < user->count; i += AT_ONCE) {
-        const int16_t *rows = user->values + (size_t)i * rank;
-        multiply(values, rows, rank, 0, coarse_rank, coarse + i);
-        multiply(values, rows, rank, coarse_rank, rank, fine + i);
-        for (int32_t j = i; j < i + AT_ONCE; j++)
-            fine[j] += coarse[j];
-    }
-    wm_inverse_lengths own = all->inverse[venue];
-    cosine_summary near = summarise(user, venue, coarse, user->coarse, own.coarse);
-    x->coarse_best = near.best;
-    x->coarse_top = near.top;
-    x->coarse_mean = near.mean;
-    x->coarse_cubes = near.cubes;
-    near = summarise(user, venue, fine, user->fine, own.fine);
-    x->fine_best = near.best;
-    x->fine_top = near.top;
-    x->fine_mean = near.mean;
-    x->fine_cubes = near.cubes;
-    x->vector_length = all->vectors.scale[venue] / own.fine;
+    describe_cosines(user, venue, products, all->inverse_length[venue], x);
+    x->vector_length = all->vectors.scale[venue] / all->inverse_length[venue];
 }

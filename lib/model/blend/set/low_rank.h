@@ -7,17 +7,12 @@
 
 enum { WM_BANDS = 6, WM_COMPARED_VENUES = 48 };
 
-/* One over the length of a venue's values, in the coarse band and in all; 0 if there is none. */
-typedef struct {
-    float coarse, fine;
-} wm_inverse_lengths;
-
 /* What all threads share. */
 typedef struct {
     wm_venue_vectors vectors;
-    int32_t band_start[WM_BANDS + 1];  /* of the components that each band adds */
-    const wm_inverse_lengths *inverse; /* [vectors.count] */
-    const float *visitors;             /* [items] */
+    int32_t band_start[WM_BANDS + 1]; /* of the components that each band adds */
+    const float *inverse_length;      /* [vectors.count] of each one's values; 0 if it has none */
+    const float *visitors;            /* [items] */
 } wm_low_rank;
 
 /* It borrows the section and `visitors`. Check the section afterwards. */
@@ -28,8 +23,8 @@ wm_low_rank wm_low_rank_open(wm_section *model, const float *visitors, int32_t i
 typedef struct {
     float sum[WM_MOST_RANK]; /* of the profile's, each over the root of its visitors */
     int32_t count, venue[WM_COMPARED_VENUES];
-    float coarse[WM_COMPARED_VENUES], fine[WM_COMPARED_VENUES]; /* their inverse lengths */
-    int16_t values[WM_COMPARED_VENUES * WM_MOST_RANK];          /* [count x rank] */
+    float inverse_length[WM_COMPARED_VENUES];
+    int16_t values[WM_COMPARED_VENUES * WM_MOST_RANK]; /* [count x rank] */
 } wm_user_vectors;
 
 /* It also fills in the query's features. */

@@ -168,12 +168,19 @@ static void add_nearest(context *c) {
 
 /* Completes the votes, and finds the best among the venues that are new to the user. */
 static void close_votes(context *c) {
-    const wm_tally *all = &c->base.tallies[VOTES];
+    enum { AHEAD = 32 };
+    const wm_tally *all = &c->base.tallies[VOTES], *own = &c->base.tallies[OWN];
+    const float *visitors = c->index->all.visits.visitors;
+    for (int32_t i = 0; i < own->count; i++) {
+        int32_t row = wm_tally_find(all, own->id[i]);
+        if (row >= 0)
+            ((wm_votes *)wm_tally_row(all, row))->own_visits = wm_tally_get(own, own->id[i]);
+    }
     wm_votes best = {.votes = 1e-6F, .walk = 1e-6F, .ridge = 1e-6F};
     for (int32_t i = 0; i < all->count; i++) {
+        __builtin_prefetch(visitors + all->id[MIN(i + AHEAD, all->count - 1)]);
         wm_votes *v = wm_tally_row(all, i);
-        v->own_visits = wm_tally_get(&c->base.tallies[OWN], all->id[i]);
-        v->other_visitors = c->index->all.visits.visitors[all->id[i]] - (v->own_visits > 0);
+        v->other_visitors = visitors[all->id[i]] - (v->own_visits > 0);
         if (v->own_visits > 0)
             continue;
         best.ridge = MAX(best.ridge, v->ridge);
@@ -223,13 +230,16 @@ static void propose(void *self, wm_shortlist *list, void *x) {
 }
 
 static void prefetch(const void *self, int32_t venue) {
-    const set_index *index = ((const context *)self)->index;
+    const context *c = self;
+    const set_index *index = c->index;
     wm_sparse visitors = index->all.visitors;
     wm_prefetch(wm_sparse_row(visitors, venue),
                 wm_sparse_length(visitors, venue) * sizeof(int32_t));
     __builtin_prefetch(index->all.visits.events + venue);
     __builtin_prefetch(index->all.places + venue);
     __builtin_prefetch(index->trends + venue);
+    if (c->base.log->items.category)
+        __builtin_prefetch(c->base.log->items.category + venue);
     wm_prefetch_low_rank(&index->low_rank, venue);
 }
 
