@@ -77,7 +77,8 @@ void wm_put_catalogue(wm_section *section, const wm_catalogue *items);
 wm_catalogue wm_get_catalogue(wm_section *section);
 
 /* The same events with the latest tenth of training turned into validation: whole trips of each
- * user, whole cascades, or each user's last events where there are no trips. False, with
+ * user, whole cascades, or each user's last events where there are no trips. Of a large log of
+ * check-ins, only some users give theirs. False, with
  * `*held_out` a plain copy, if there is too little for that. The section keeps the new array. */
 bool wm_dataset_hold_out(const wm_dataset *data, wm_dataset *held_out);
 

@@ -1,9 +1,10 @@
 /* Other views of which events are for training. */
 #include "data/dataset.h"
 
+#include "base/random.h"
 #include "base/sort.h"
 
-enum { HELD_OUT_PART = 10, FEWEST_HELD_OUT = 20 };
+enum { HELD_OUT_PART = 10, FEWEST_HELD_OUT = 20, ENOUGH_HELD_OUT = 6000 };
 
 static void hold_out_sequence(const wm_dataset *data, int32_t sequence, uint8_t *split) {
     const int32_t *events = wm_sparse_row(data->sequences, sequence);
@@ -34,14 +35,29 @@ static bool starts_training_unit(const wm_dataset *data, int32_t event) {
            (!data->has_trips || *wm_sparse_row(data->sequences, data->sequence[event]) == event);
 }
 
+/* Of a large log, only as many users give their tenth as make enough users, and enough units. More
+ * would not be asked about, and would only thin what the model learns from. */
+static double share_of_users(const wm_dataset *data) {
+    int32_t users = 0, units = 0;
+    for (int32_t e = 0, last_user = -1; e < data->event_count; e++)
+        if (starts_training_unit(data, e)) {
+            units++;
+            users += data->actor[e] != last_user;
+            last_user = data->actor[e];
+        }
+    return ENOUGH_HELD_OUT / (double)MAX(MIN(users, units / HELD_OUT_PART), 1);
+}
+
 /* Remainders carry from user to user, so that users with few units still give a tenth in all. */
 static void hold_out_checkins(const wm_dataset *data, uint8_t *split) {
     int32_t carried = 0;
+    double share = share_of_users(data);
+    wm_random random = wm_random_new(0, 0);
     for (int32_t a = 0; a < data->actors.count; a++) {
         int32_t units = 0;
         for (int32_t e = data->actor_start[a]; e < data->actor_start[a + 1]; e++)
             units += starts_training_unit(data, e);
-        if (units < 2)
+        if (units < 2 || wm_random_uniform(&random) >= share)
             continue;
         int32_t wanted = (carried + units) / HELD_OUT_PART;
         carried = (carried + units) % HELD_OUT_PART;

@@ -74,6 +74,21 @@ static void expect_latest_tenth_held_out(const char *header, int actors, int eve
     assert_int_equal(count, actors * events_each / 10);
 }
 
+TEST(a_large_log_holds_out_the_tenths_of_enough_users_from_all_over) {
+    enum { USERS = 12000 };
+    g_autoptr(GString) table = g_string_new("user,venue,time");
+    for (int e = 0; e < USERS * 10; e++)
+        g_string_append_printf(table, "\n%05d,%d,%d", e / 10, e % 7, 86400 * (e % 10));
+    g_auto(wm_test_dataset) data = wm_test_segment(table->str, SEGMENT_WITH(.split = "none"));
+    wm_dataset held;
+    assert_true(wm_dataset_hold_out(&data, &held));
+    int count[2] = {0};
+    for (int32_t e = 0; e < held.event_count; e++)
+        count[held.actor[e] < USERS / 2] += held.split[e] == WM_VALID;
+    assert_in_range(count[0], 2800, 3200);
+    assert_in_range(count[1], 2800, 3200);
+}
+
 TEST(the_latest_tenth_is_held_out) {
     expect_latest_tenth_held_out("user,venue,time", 100, 3);
     expect_latest_tenth_held_out("user,venue,note", 10, 30);
@@ -149,6 +164,7 @@ int main(void) {
         cmocka_unit_test(queries_where_events_are_split_singly),
         cmocka_unit_test(visits_count_training_events_alone),
         cmocka_unit_test(the_latest_tenth_is_held_out),
+        cmocka_unit_test(a_large_log_holds_out_the_tenths_of_enough_users_from_all_over),
         cmocka_unit_test(alignment_keeps_names_and_lets_the_model_win),
         cmocka_unit_test(alignment_renumbers_parents_and_links),
         cmocka_unit_test(a_dataset_that_breaks_a_promise_does_not_open),

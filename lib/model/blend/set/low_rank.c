@@ -38,7 +38,7 @@ void wm_prefetch_low_rank(const wm_low_rank *all, int32_t venue) {
 
 static inline void widen(int16_t *restrict to, const int8_t *restrict from, int32_t count) {
     for (int32_t k = 0; k < count; k++)
-        to[k] = from[k];
+        to[k] = (int16_t)from[k];
 }
 
 /* Over a range of components. The lanes make the sum the same on every processor. */

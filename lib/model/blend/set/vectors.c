@@ -113,7 +113,7 @@ wm_venue_vectors wm_get_venue_vectors(wm_section *model, int32_t items) {
     if (vectors.count > items)
         wm_section_reject(model, "vectors/scale", "is longer than the catalogue");
     vectors.scale = wm_get_floats(model, "vectors/scale", vectors.count);
-    for (int32_t venue = 0; venue < vectors.count; venue++)
+    for (int32_t venue = 0; vectors.scale && venue < vectors.count; venue++)
         if (vectors.scale[venue] < 0 || vectors.scale[venue] > 1)
             wm_section_reject(model, "vectors/scale", "holds a number out of range");
     if (!model->fault)
