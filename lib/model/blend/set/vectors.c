@@ -6,7 +6,7 @@ enum { FEWEST_VISITORS = 2 }; /* a venue with one tells nothing of any other use
 
 /* What the rank may multiply the users and venues to, which is memory, and the events, which is
  * time. */
-enum { MOST_VALUES = 40000000, MOST_WORK = 300000000 };
+enum { MOST_VALUES = 25000000, MOST_WORK = 300000000 };
 
 /* Plain roots would spend the components on small groups of rare venues and their few visitors. */
 static float venue_weight(int32_t visitors) {
