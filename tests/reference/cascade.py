@@ -86,21 +86,21 @@ def chosen_windows(s, user, work):
     """The user's events in other cascades, nearest in time first, while the work lasts."""
     events = s.elsewhere(s.q.events_at(user))
     chosen = []
-    for e in sorted(events, key=lambda e: abs(e.time - s.q.now))[:96]:
+    for e in sorted(events, key=lambda e: abs(e.time - s.q.now))[:64]:
         assert s.q.timed or work > 0, "which of them are read would be arbitrary"
         if work > 0:
             chosen.append(e)
-            work -= len(s.window(e, 32)) + 4
+            work -= len(s.window(e, 24)) + 4
     return chosen
 
 
 def cooccurrences(s, similar, back):
     """(user, kind): how the user stood to one member in other cascades."""
     member, sums = s.members[back], Counter()
-    chosen = chosen_windows(s, member.item, max(2560 >> back, 400))
+    chosen = chosen_windows(s, member.item, max(1280 >> back, 200))
     for there in chosen:
         skipped = 0  # users after it who have already joined this cascade
-        for offset, e in s.window(there, 32):
+        for offset, e in s.window(there, 24):
             if e.item in s.joined:
                 skipped += offset > 0
                 continue
@@ -123,7 +123,7 @@ def cooccurrences(s, similar, back):
 
 def mentions(s, similar):
     """(user, feature): sums over the most similar cascades; and their total weight."""
-    sums, total, work = Counter(), 0, 4096
+    sums, total, work = Counter(), 0, 2048
     best = similar.slow.most_common()
     assert len(best) <= 48 or best[47][1] > best[48][1], "a tie at the cut would be arbitrary"
     for cascade, similarity in best[:48]:
@@ -248,7 +248,7 @@ def prior(x, events):
 def features(q):
     s = Standpoint(q)
     similar = Similarities(s)
-    near = [cooccurrences(s, similar, back) for back in range(len(s.members[:6]))]
+    near = [cooccurrences(s, similar, back) for back in range(len(s.members[:24]))]
     mentioned, total = mentions(s, similar)
     active = Counter()
     for e in s.elsewhere(s.past[-256:]) if q.timed else []:
@@ -261,7 +261,7 @@ def features(q):
         x |= link_features(s, user) | repost_features(s, user) | {"active_now": active[user]}
         for kind in COOCCURRENCES:
             x[f"last_{kind}"] = near[0][user, kind]
-            x[f"recent_{kind}"] = sum(0.6**i * sums[user, kind] for i, sums in enumerate(near))
+            x[f"recent_{kind}"] = sum(0.9**i * sums[user, kind] for i, sums in enumerate(near))
         for name in "in_similar", "ahead_in_similar", "in_timely_similar":
             x[name] = mentioned[user, name] / (total + 0.01)
         for name in "similar_count", "reposts_in_similar":

@@ -7,14 +7,14 @@ enum {
     CASCADES_A_MEMBER = 48,
     SIMILAR_CASCADES = 48, /* the most similar, whose users are read */
     SIMILAR_REACH = 96,    /* places to either side of the shared member */
-    SIMILAR_EVENTS = 4096, /* in all */
-    WINDOW_MEMBERS = 6,    /* the latest, around whose other events windows are read */
-    WINDOW_EVENTS = 2560,  /* in the latest member's windows; half as many for each one before */
-    FEWEST_WINDOW_EVENTS = 400,
-    MOST_WINDOWS = 96, /* a member */
+    SIMILAR_EVENTS = 2048, /* in all */
+    WINDOW_MEMBERS = 24,   /* the latest, around whose other events windows are read */
+    WINDOW_EVENTS = 1280,  /* in the latest member's windows; half as many for each one before */
+    FEWEST_WINDOW_EVENTS = 200,
+    MOST_WINDOWS = 64, /* a member */
 };
 
-static const float SLOW_DECAY = 0.95F;
+static const float SIMILARITY_DECAY = 0.95F, WINDOW_DECAY = 0.9F; /* from member to member */
 
 enum { SUMS = WM_FLOATS(wm_cooccurrence) };
 
@@ -47,7 +47,7 @@ void wm_find_similar_cascades(const wm_cascade_query *q) {
     int32_t count = MIN(q->question->events.count, SIMILARITY_MEMBERS);
     float slow = 1, fast = 1;
     prefetch_members(q, count);
-    for (int32_t back = 0; back < count; back++, slow *= SLOW_DECAY, fast *= WM_FAST_DECAY) {
+    for (int32_t back = 0; back < count; back++, slow *= SIMILARITY_DECAY, fast *= WM_FAST_DECAY) {
         wm_occurrences some = occurrences_of(q, member(q, back), CASCADES_A_MEMBER);
         float rarity = 1 / sqrtf(wm_other_cascades(q, member(q, back)) + 1);
         for (const wm_occurrence *o = some.at; o < some.at + some.count; o++) {
@@ -147,23 +147,36 @@ static int32_t choose_windows(const wm_cascade_query *q, int32_t user, int32_t w
             continue;
         wm_range near = window_of(q->view, at.id, WM_WINDOW);
         work -= near.end - near.first + 4;
+        __builtin_prefetch(&q->view->log->by_actor[at.id.actor]);
         chosen[count++] = at;
     }
     return count;
 }
 
+static void prefetch_window(const wm_view *view, wm_event_id id, int32_t reach) {
+    wm_range near = window_of(view, id, reach);
+    wm_prefetch(wm_view_history(view, id.actor).at + near.first,
+                (near.end - near.first) * sizeof(wm_event));
+}
+
 void wm_count_cooccurrences(const wm_cascade_query *q) {
+    enum { AHEAD = 3 };
+    int32_t members = MIN(q->question->events.count, WINDOW_MEMBERS),
+            start[WINDOW_MEMBERS + 1] = {0};
+    wm_occurrence chosen[WINDOW_MEMBERS * MOST_WINDOWS];
+    for (int32_t back = 0; back < members; back++)
+        start[back + 1] =
+            start[back] + choose_windows(q, member(q, back),
+                                         MAX(WINDOW_EVENTS >> back, FEWEST_WINDOW_EVENTS),
+                                         chosen + start[back]);
     float decay = 1;
-    for (int32_t back = 0; back < MIN(q->question->events.count, WINDOW_MEMBERS);
-         back++, decay *= WM_FAST_DECAY) {
-        wm_occurrence chosen[MOST_WINDOWS];
-        int32_t count = choose_windows(q, member(q, back),
-                                       MAX(WINDOW_EVENTS >> back, FEWEST_WINDOW_EVENTS), chosen);
-        wm_view_prefetch_events(q->view, (wm_occurrences){chosen, count}, WM_WINDOW / 4,
-                                WM_WINDOW / 4);
-        for (int32_t i = 0; i < count; i++)
-            add_window(q, chosen[i], wm_latest_event(q->question)[-back].time,
-                       decay / (float)(count + 2));
+    for (int32_t back = 0; back < members; back++, decay *= WINDOW_DECAY) {
+        float weight = decay / (float)(start[back + 1] - start[back] + 2);
+        for (int32_t i = start[back]; i < start[back + 1]; i++) {
+            if (i + AHEAD < start[members])
+                prefetch_window(q->view, chosen[i + AHEAD].id, WM_WINDOW);
+            add_window(q, chosen[i], wm_latest_event(q->question)[-back].time, weight);
+        }
         for (int32_t i = 0; !back && i < q->cooccurrences->count; i++) {
             wm_cooccurrences *both = wm_tally_row(q->cooccurrences, i);
             both->last = both->recent;

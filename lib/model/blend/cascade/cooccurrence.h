@@ -9,7 +9,7 @@ enum {
     WM_MEMBERS = 128,    /* the latest users of a cascade, which are all that is read of it */
     WM_STEPS_A_GAP = 16, /* shorter times are hardly told apart */
     WM_JOINED_BITS = 1 << 13,
-    WM_WINDOW = 32, /* places to either side of a member that count as near */
+    WM_WINDOW = 24, /* places to either side of a member that count as near */
 };
 
 /* A member counts for this much less than the one after it, in a sum that leans on the latest. */

@@ -20,12 +20,12 @@
     X(last_next, after_latest, 0, "how often it came right after the latest member")               \
     X(last_soon, after_latest, 0, "how often it came soon after")                                  \
     X(last_before, after_latest, 0, "how often it came just before")                               \
-    X(last_together, after_latest, 0, "how often within 32 places, short cascades weighing more")  \
+    X(last_together, after_latest, 0, "how often within 24 places, short cascades weighing more")  \
     X(last_prompt, after_latest, WM_TIMES, "how often about as long after it as it is now")        \
     X(last_similar, after_latest, 0, "last_soon, weighted by each cascade's similarity")           \
     X(last_timely, after_latest, WM_TIMES, "last_soon, weighted by nearness in time")              \
     X(last_fresh, after_latest, WM_TIMES, "the same, by much greater nearness")                    \
-    X(recent_next, after_latest, 0, "last_next, summed over the latest few members")               \
+    X(recent_next, after_latest, 0, "last_next, over 24 members, the latest counting most")        \
     X(recent_soon, after_latest, 0, "last_soon, likewise")                                         \
     X(recent_before, after_latest, 0, "last_before, likewise")                                     \
     X(recent_together, after_latest, 0, "last_together, likewise")                                 \
