@@ -113,14 +113,9 @@ void wm_holdout_clear(wm_holdout *holdout) {
     g_clear_pointer(&holdout->in_all, free);
 }
 
-/* A round asks about the positions from `from` to `to` as the latest, and sees none after them. */
-typedef struct {
-    float from, to;
-} stretch;
-
-static stretch latest_of(int32_t round, int32_t rounds) {
-    float from = 0.9F - 0.55F * (float)round / (float)rounds;
-    return (stretch){from, from * 1.45F};
+/* The position from which a round asks about the latest events. */
+static float start_of_latest(int32_t round, int32_t rounds) {
+    return 0.9F - 0.55F * (float)round / (float)rounds;
 }
 
 /* set */
@@ -133,7 +128,7 @@ void wm_hold_out_visits(const wm_holdout *holdout, int32_t round, int32_t rounds
         how = how == WM_AT_RANDOM ? WM_LATEST_OF_ALL : WM_AT_RANDOM;
     const float *position =
         how == WM_LATEST_OF_ALL ? holdout->in_all : holdout->in_own[holdout->by_trip];
-    stretch latest = latest_of(round, rounds);
+    float from = start_of_latest(round, rounds), to = from * 1.45F;
     uint64_t seed = wm_random_bits(random);
     WM_SHARED_FOR (e, data->event_count) {
         int32_t unit = unit_of(data, holdout->by_trip, e);
@@ -143,9 +138,7 @@ void wm_hold_out_visits(const wm_holdout *holdout, int32_t round, int32_t rounds
         else if (how == WM_AT_RANDOM)
             split[e] = wm_random_below(&own, FOLDS) ? WM_TRAIN : WM_VALID;
         else
-            split[e] = position[unit] < latest.from ? WM_TRAIN
-                       : position[unit] < latest.to ? WM_VALID
-                                                    : WM_TEST;
+            split[e] = position[unit] < from ? WM_TRAIN : position[unit] < to ? WM_VALID : WM_TEST;
     }
 }
 
@@ -159,24 +152,24 @@ typedef struct {
     bool cuts_trips; /* and leaves some in the log */
     float earliest;  /* positions below this are asked about */
     double among;    /* the share that is asked about, from there to the latest */
-    stretch latest;
+    float latest;    /* all positions from this on are, as real trips may come long after the log */
 } link_round;
 
 /* Validation is the best guess at what will be asked, so two rounds in three are just like it. The
  * others, or all where there is none, have every placement. */
 static link_round plan_round(const wm_holdout *holdout, int32_t round, int32_t rounds) {
-    stretch latest = latest_of(round, rounds);
+    float latest = start_of_latest(round, rounds);
     if (!holdout->has_validation || round % 3 == 1)
         return (link_round){holdout->in_all && round % 2, true,
-                            latest.from * (round % 4 < 2 ? 0.08F : 0.2F), SHARE_AMONG, latest};
+                            latest * (round % 4 < 2 ? 0.08F : 0.2F), SHARE_AMONG, latest};
     if (holdout->like_validation == WM_AT_RANDOM)
-        return (link_round){.among = SHARE_AMONG, .latest = {INFINITY, INFINITY}};
+        return (link_round){.among = SHARE_AMONG, .latest = INFINITY};
     return (link_round){holdout->like_validation == WM_LATEST_OF_ALL, .latest = latest};
 }
 
 static role role_of(const link_round *plan, int32_t unit, float position, uint64_t seed) {
-    if (position >= plan->latest.from)
-        return position < plan->latest.to ? AFTER : UNUSED;
+    if (position >= plan->latest)
+        return AFTER;
     if (position < plan->earliest)
         return BEFORE;
     wm_random own = wm_random_new(seed, unit);
