@@ -24,18 +24,6 @@ static uint32_t rank_of(wm_scored entry) {
     return ~(uint32_t)MAX(bits, 0);
 }
 
-/* Ties go by (id ^ mask) * factor, which `inverse` undoes. */
-typedef struct {
-    uint32_t mask, factor, inverse;
-} tie_order;
-
-static wm_scored entry_of(uint64_t key, tie_order ties) {
-    wm_scored entry = {(int32_t)((uint32_t)key * ties.inverse ^ ties.mask)};
-    uint32_t bits = ~(uint32_t)(key >> 32);
-    memcpy(&entry.score, &bits, sizeof bits);
-    return entry;
-}
-
 /* A rank that at least `keep` entries reach, and few more. It counts them in buckets, 32 to each
  * halving of the score. */
 WM_WIDE static uint32_t find_threshold(const wm_scored *entries, int32_t count, int32_t keep) {
@@ -52,31 +40,43 @@ WM_WIDE static uint32_t find_threshold(const wm_scored *entries, int32_t count, 
     return used == BUCKETS ? UINT32_MAX : (uint32_t)MIN(least + (used << SHIFT) - 1, UINT32_MAX);
 }
 
-static void cut(wm_shortlist *list, int32_t keep, tie_order ties) {
+/* Makes the list that of its first keys, each a rank and then an id. */
+static void take_keys(wm_shortlist *list, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        uint32_t bits = ~(uint32_t)(list->keys.at[i] >> 32);
+        list->at[i].id = (int32_t)(list->keys.at[i] & UINT32_MAX);
+        memcpy(&list->at[i].score, &bits, sizeof bits);
+    }
+    list->count = count;
+}
+
+void wm_shortlist_cut(wm_shortlist *list, int32_t keep) {
+    /* 2^32 over the golden ratio spreads any run of places evenly, and the other undoes it. */
+    static const uint32_t SPREAD = 0x9e3779b9, GATHER = 0x144cbc89;
     int32_t count = (int32_t)list->count, found = 0;
     keep = MIN(keep, count);
     uint32_t threshold = count > keep + 16 ? find_threshold(list->at, count, keep) : UINT32_MAX;
+    uint32_t salt = (uint32_t)wm_mix(count);
     wm_reserve(&list->keys, list->count);
     uint64_t *keys = list->keys.at;
     for (int32_t i = 0; i < count; i++) {
-        uint32_t rank = rank_of(list->at[i]);
-        keys[found] =
-            (uint64_t)rank << 32 | (uint32_t)(((uint32_t)list->at[i].id ^ ties.mask) * ties.factor);
+        uint32_t rank = rank_of(list->at[i]), tie = ((uint32_t)i ^ salt) * SPREAD;
+        keys[found] = (uint64_t)rank << 32 | tie;
         found += rank <= threshold;
     }
     wm_sort_keys(keys, NULL, found);
     for (int32_t i = 0; i < keep; i++)
-        list->at[i] = entry_of(keys[i], ties);
-    list->count = keep;
-}
-
-/* The factor is 2^32 over the golden ratio, which spreads any run of ids evenly. */
-void wm_shortlist_cut_salted(wm_shortlist *list, int32_t keep, int32_t salt) {
-    cut(list, keep, (tie_order){(uint32_t)wm_mix(salt + UINT64_C(1)), 0x9e3779b9, 0x144cbc89});
+        keys[i] = keys[i] >> 32 << 32 | (uint32_t)list->at[(uint32_t)keys[i] * GATHER ^ salt].id;
+    take_keys(list, keep);
 }
 
 void wm_shortlist_sort(wm_shortlist *list) {
-    cut(list, (int32_t)list->count, (tie_order){0, 1, 1});
+    int32_t count = (int32_t)list->count;
+    wm_reserve(&list->keys, list->count);
+    for (int32_t i = 0; i < count; i++)
+        list->keys.at[i] = (uint64_t)rank_of(list->at[i]) << 32 | (uint32_t)list->at[i].id;
+    wm_sort_keys(list->keys.at, NULL, count);
+    take_keys(list, count);
 }
 
 void wm_shortlist_normalise(wm_shortlist *list, double rest) {

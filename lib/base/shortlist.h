@@ -21,13 +21,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_shortlist, wm_shortlist_clear)
 /* Makes the list that of a tally's classes, each scored by its first sum. */
 void wm_shortlist_fill(wm_shortlist *list, const wm_tally *tally);
 
-/* Leaves the best `keep`, by falling score. Ties go by a hash of the number, so that a cut favours
- * neither low ids nor high ones. Each `salt` gives another hash. */
-void wm_shortlist_cut_salted(wm_shortlist *list, int32_t keep, int32_t salt);
-
-static inline void wm_shortlist_cut(wm_shortlist *list, int32_t keep) {
-    wm_shortlist_cut_salted(list, keep, 0);
-}
+/* Leaves the best `keep`, by falling score. Ties go by a hash of the place on the list. So a cut
+ * favours no ids, and owes nothing to their numbers, which other events can change. */
+void wm_shortlist_cut(wm_shortlist *list, int32_t keep);
 
 /* By falling score and then by number, as answers are. */
 void wm_shortlist_sort(wm_shortlist *list);

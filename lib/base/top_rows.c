@@ -20,7 +20,7 @@ wm_sparse wm_top_rows_count(int32_t rows, int32_t columns, int32_t keep, wm_row_
             wm_tally_reset(&counts);
             count(self, row, &counts);
             wm_shortlist_fill(&list, &counts);
-            wm_shortlist_cut_salted(&list, keep, row);
+            wm_shortlist_cut(&list, keep);
             start[row + 1] = (int32_t)list.count;
             for (size_t i = 0; i < list.count; i++)
                 wm_push(&found[row / block_rows], list.at[i]);

@@ -89,8 +89,8 @@ class World:
         return self.draw.choice(self.events).item
 
     def new_name(self, name):
-        """It sorts last, since ids are numbered in order and ties go by a hash of the number."""
-        return f"znew{name}-{self.draw.randrange(3)}"
+        """It sorts anywhere, and so may renumber the others."""
+        return f"{self.draw.choice('avz')}new{name}-{self.draw.randrange(3)}"
 
     def settled(self, e):
         """A cascade is cut in time, or else is all in one split."""

@@ -63,14 +63,14 @@ TEST(a_cut_list_is_the_head_of_the_sorted_one) {
 
 TEST(a_cut_among_ties_favours_no_range_of_ids) {
     enum { IDS = 4000, KEEP = 400, PARTS = 4 };
-    for (int32_t salt = 0; salt < 20; salt++) {
+    for (int32_t ids = IDS; ids < IDS + 20; ids++) {
         g_auto(wm_shortlist) list = {0};
-        for (int32_t id = 0; id < IDS; id++)
+        for (int32_t id = 0; id < ids; id++)
             wm_push(&list, (wm_scored){id, 1});
-        wm_shortlist_cut_salted(&list, KEEP, salt);
+        wm_shortlist_cut(&list, KEEP);
         int32_t kept[PARTS] = {0};
         for (int32_t i = 0; i < KEEP; i++)
-            kept[list.at[i].id * PARTS / IDS]++;
+            kept[list.at[i].id * PARTS / ids]++;
         for (int part = 0; part < PARTS; part++)
             assert_in_range(kept[part], KEEP / PARTS - 20, KEEP / PARTS + 20);
     }
