@@ -4,7 +4,7 @@
 #include "model/predictor.h"
 #include "train/calibration.h"
 
-enum { QUERIES = 5000 };
+enum { QUERIES = 5000, SET_QUERIES = 2000 }; /* which cost more, and have many truths each */
 
 static void *open_scorer(const wm_training *training, const void *options, wm_section *section,
                          const wm_dataset *data, wm_model *model, GError **error) {
@@ -30,7 +30,8 @@ bool wm_calibrate(const wm_training *training, const void *options, wm_section *
         return true;
     training->calibrator->present = true;
     g_autoptr(wm_validation) validation =
-        wm_validation_new(data, training->task, training->known_time, QUERIES);
+        wm_validation_new(data, training->task, training->known_time,
+                          training->task == WM_SET ? SET_QUERIES : QUERIES);
     if (!validation)
         return true;
     wm_model trained;

@@ -128,6 +128,13 @@ static bool fail_diverged(const run *r, GError **error) {
                    r->learner->name);
 }
 
+/* Under one cycle the last epoch is nearly always the best, so noise must not put it behind. */
+static bool is_the_one_to_keep(const run *r, double mrr) {
+    static const double WITHIN_NOISE = 0.97;
+    return mrr >
+           best_of_first(r, (int32_t)r->mrr.count - 1) * (r->learner->one_cycle ? WITHIN_NOISE : 1);
+}
+
 static bool run_epoch(run *r, int32_t *order, GError **error) {
     const wm_learner *learner = r->learner;
     double start = wm_seconds();
@@ -146,7 +153,7 @@ static bool run_epoch(run *r, int32_t *order, GError **error) {
     g_autofree char *score = g_strdup_printf(", validation mrr %.4f", mrr);
     wm_note("%s epoch %zu: %.2f s, loss %.4f%s", learner->name, r->loss.count, seconds, loss,
             learner->validate ? score : "");
-    if (!learner->validate || !r->best_epoch || mrr > r->mrr.at[r->best_epoch - 1]) {
+    if (!learner->validate || !r->best_epoch || is_the_one_to_keep(r, mrr)) {
         r->best_epoch = (int32_t)r->loss.count;
         wm_section_remove(r->fits->state, field(r, "best/"));
         wm_net_save(learner->net, r->fits->state, field(r, "best/"), false);

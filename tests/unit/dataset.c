@@ -99,7 +99,7 @@ TEST(the_latest_tenth_is_held_out) {
     assert_ptr_equal(held.split, small.split);
 }
 
-TEST(alignment_keeps_names_and_lets_the_model_win) {
+TEST(alignment_keeps_names_and_lets_the_table_win) {
     g_auto(wm_test_dataset) data = wm_test_segment(TRIPS, NULL);
     g_auto(wm_test_dataset) model =
         wm_test_segment("user,venue,lat,lon,category\nbob,b,9,9,z\ncy,d,,,\ncy,e,5,5,w\n", NULL);
@@ -108,9 +108,9 @@ TEST(alignment_keeps_names_and_lets_the_model_win) {
     assert_memory_equal(aligned.known_actor, ((int32_t[]){-1, 0}), 2 * sizeof(int32_t));
     assert_int_equal(aligned.known_items, 3);      /* b d e, and then a c */
     assert_int_equal(aligned.known_categories, 2); /* w z, and then x y */
-    assert_memory_equal(aligned.items.lat, ((double[]){9, 4, 5, 1}), 4 * sizeof(double));
+    assert_memory_equal(aligned.items.lat, ((double[]){2, 4, 5, 1}), 4 * sizeof(double));
     assert_false(wm_has_position(&aligned.items, 4));
-    assert_memory_equal(aligned.items.category, ((int32_t[]){1, 1, 0, 2, -1}), 5 * sizeof(int32_t));
+    assert_memory_equal(aligned.items.category, ((int32_t[]){3, 1, 0, 2, -1}), 5 * sizeof(int32_t));
 }
 
 TEST(alignment_renumbers_parents_and_links) {
@@ -165,7 +165,7 @@ int main(void) {
         cmocka_unit_test(visits_count_training_events_alone),
         cmocka_unit_test(the_latest_tenth_is_held_out),
         cmocka_unit_test(a_large_log_holds_out_the_tenths_of_enough_users_from_all_over),
-        cmocka_unit_test(alignment_keeps_names_and_lets_the_model_win),
+        cmocka_unit_test(alignment_keeps_names_and_lets_the_table_win),
         cmocka_unit_test(alignment_renumbers_parents_and_links),
         cmocka_unit_test(a_dataset_that_breaks_a_promise_does_not_open),
     };

@@ -9,7 +9,7 @@
 #include "model/predictor.h"
 #include "train/validation.h"
 
-enum { VALIDATION_QUERIES = 2000 };
+enum { VALIDATION_QUERIES = 1000 };
 
 typedef struct {
     wm_fit_options fit;

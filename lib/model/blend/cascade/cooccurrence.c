@@ -187,14 +187,12 @@ void wm_count_cooccurrences(const wm_cascade_query *q) {
 float wm_read_similar_cascades(const wm_cascade_query *q) {
     wm_shortlist *best = q->spare;
     wm_shortlist_fill(best, q->cascades);
-    for (size_t i = 0; i < best->count; i++) /* so that ties do not go by the cascades' ids */
-        best->at[i].id = (int32_t)i;
     wm_shortlist_cut(best, SIMILAR_CASCADES);
     float total = 0;
     for (int32_t i = 0, work = 0;
          i < (int32_t)best->count && work < SIMILAR_EVENTS && best->at[i].score > 0; i++) {
-        const wm_similar_cascade *cascade = wm_tally_row(q->cascades, best->at[i].id);
-        wm_event_id met = {q->cascades->id[best->at[i].id], (int32_t)cascade->place};
+        const wm_similar_cascade *cascade = wm_tally_peek(q->cascades, best->at[i].id);
+        wm_event_id met = {best->at[i].id, (int32_t)cascade->place};
         const wm_event *events = wm_view_history(q->view, met.actor).at;
         wm_range near = window_of(q->view, met, SIMILAR_REACH);
         float weight = cascade->similarity * cascade->similarity;

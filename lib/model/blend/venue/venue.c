@@ -86,20 +86,18 @@ static void describe_query(const context *c, features *x) {
     x->weekend = q->now.day >= 5;
 }
 
-/* Numbered by their rows, so that ties do not go by the venues' ids. */
 static void find_top_venues(context *c) {
     const wm_tally *habits = &c->base.tallies[HABITS];
     wm_shortlist *top = &c->base.spare;
     top->count = 0;
     for (int32_t i = 0; i < habits->count; i++) {
         const wm_habit *habit = wm_tally_row(habits, i);
-        wm_push(top, (wm_scored){i, habit->sums.month + habit->sums.latest});
+        wm_push(top, (wm_scored){habits->id[i], habit->sums.month + habit->sums.latest});
     }
     wm_shortlist_cut(top, TOP_VENUES);
     wm_point_set_empty(&c->top_venues);
     for (size_t i = 0; i < top->count; i++)
-        wm_point_set_add(&c->top_venues, c->query.places[habits->id[top->at[i].id]],
-                         sqrtf(top->at[i].score));
+        wm_point_set_add(&c->top_venues, c->query.places[top->at[i].id], sqrtf(top->at[i].score));
 }
 
 static float prior_from_habit(const context *c, const wm_habit_sums *own) {
