@@ -34,7 +34,8 @@ void wm_tally_reset(wm_tally *tally);
 /* Forgets each class whose place in `id` has a false `keep`. */
 void wm_tally_filter(wm_tally *tally, const bool *keep);
 
-/* Touches many classes, and gives each one's place in `id`. It suits those that come in no pattern.
+/* Touches many classes, and gives each one's place in `id`; `rows` may be `ids`. It suits those
+ * that come in no pattern.
  */
 void wm_tally_touch_all(wm_tally *tally, const int32_t *ids, int32_t count, int32_t *rows);
 

@@ -67,3 +67,11 @@ static inline wm_occurrences wm_view_occurrences_around(const wm_view *view, int
 
 /* Prefetches so many events from each occurrence on, and as many before it as `back`. */
 void wm_view_prefetch_events(const wm_view *view, wm_occurrences some, int32_t back, int32_t count);
+
+/* Touches the events' items in a tally, and fills rows[events] with their rows there. */
+static inline void wm_touch_items(wm_tally *tally, wm_history events, int32_t *rows) {
+    for (int32_t i = 0; i < events.count; i++)
+        rows[i] = events.at[i].item;
+    if (events.count > 0)
+        wm_tally_touch_all(tally, rows, events.count, rows);
+}

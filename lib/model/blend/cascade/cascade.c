@@ -28,12 +28,17 @@ typedef struct {
 } hub;
 
 typedef struct {
+    int32_t count;
+    hub at[WM_MEMBERS + 1];
+} hub_list;
+
+typedef struct {
     wm_context base;
     wm_cascade_query query;
     int32_t whole_actor; /* whose every user is in the tally OWN, or -1 */
     int32_t popular[POPULAR];
-    int32_t links_walked, hub_count;
-    hub hubs[2 * (WM_MEMBERS + 1)];
+    int32_t links_walked;
+    hub_list hubs[2]; /* by `of_followers` */
 } context;
 
 /* The median of those that are not 0, among up to 100,000 evenly spread events. */
@@ -155,12 +160,15 @@ static void add_links(context *c, hub member) {
     int32_t count = wm_sparse_length(links, member.user);
     bool has_time = c->links_walked < LINKS_IN_ALL;
     if (count <= MOST_LINKS && has_time) {
+        int32_t rows[MOST_LINKS];
+        wm_tally_touch_all(c->query.mentions, users, count, rows);
         for (int32_t i = 0; i < count; i++)
-            add_link(wm_tally_touch(c->query.mentions, users[i]), member);
+            add_link(wm_tally_row(c->query.mentions, rows[i]), member);
         c->links_walked += count;
         return;
     }
-    c->hubs[c->hub_count++] = member;
+    hub_list *hubs = &c->hubs[member.of_followers];
+    hubs->at[hubs->count++] = member;
     for (int64_t i = 0; has_time && i < HUB_SAMPLE; i++, c->links_walked++)
         ((wm_mentions *)wm_tally_touch(c->query.mentions,
                                        users[(2 * i + 1) * count / HUB_SAMPLE / 2]))
@@ -251,7 +259,7 @@ static void propose(void *self, wm_shortlist *list, void *out) {
     features *x = out;
     c->query.view = c->base.view;
     c->query.question = c->base.question;
-    c->links_walked = c->hub_count = 0;
+    c->links_walked = c->hubs[0].count = c->hubs[1].count = 0;
     for (int i = JOINED; i <= CASCADES; i++)
         wm_tally_reset(&c->base.tallies[i]);
     mark_members(c);
@@ -271,7 +279,12 @@ static void propose(void *self, wm_shortlist *list, void *out) {
 /* Features */
 
 static void prefetch(const void *self, int32_t user) {
-    wm_prefetch_history(&((const context *)self)->query, user);
+    const context *c = self;
+    wm_prefetch_history(&c->query, user);
+    __builtin_prefetch(wm_tally_peek(c->query.cooccurrences, user));
+    __builtin_prefetch(wm_tally_peek(c->query.mentions, user));
+    for (int followers = 0; c->base.log->has_links && followers < 2; followers++)
+        __builtin_prefetch(wm_sparse_row(links_of(c, followers), user));
 }
 
 static void describe_cooccurrences(const wm_cooccurrences *near, features *x) {
@@ -293,12 +306,28 @@ static void describe_cooccurrences(const wm_cooccurrences *near, features *x) {
     x->recent_fresh = near->recent.fresh;
 }
 
-static void describe_links(const context *c, int32_t user, wm_mentions m, features *x) {
-    for (const hub *member = c->hubs; member < c->hubs + c->hub_count; member++) {
-        wm_sparse own = links_of(c, !member->of_followers);
-        if (wm_list_has(wm_sparse_row(own, user), wm_sparse_length(own, user), member->user))
-            add_link(&m, *member);
+/* Walks the shorter of the two lists: the candidate's own links, or the hubs. */
+static void add_links_to_hubs(const context *c, int32_t user, bool of_followers, wm_mentions *m) {
+    enum { STEPS_A_SEARCH = 8 };
+    const hub_list *hubs = &c->hubs[of_followers];
+    wm_sparse links = links_of(c, !of_followers);
+    const int32_t *own = wm_sparse_row(links, user);
+    int32_t count = wm_sparse_length(links, user);
+    if (count > STEPS_A_SEARCH * hubs->count) {
+        for (int32_t h = 0; h < hubs->count; h++)
+            if (wm_list_has(own, count, hubs->at[h].user))
+                add_link(m, hubs->at[h]);
+        return;
     }
+    for (int32_t i = 0; i < count; i++)
+        for (int32_t h = wm_has_joined(&c->query, own[i]) ? 0 : hubs->count; h < hubs->count; h++)
+            if (hubs->at[h].user == own[i])
+                add_link(m, hubs->at[h]);
+}
+
+static void describe_links(const context *c, int32_t user, wm_mentions m, features *x) {
+    add_links_to_hubs(c, user, true, &m);
+    add_links_to_hubs(c, user, false, &m);
     wm_sparse followed = links_of(c, false);
     x->follows_first = wm_list_has(wm_sparse_row(followed, user), wm_sparse_length(followed, user),
                                    c->base.question->events.at->item);

@@ -91,16 +91,6 @@ static wm_range window_of(const wm_view *view, wm_event_id id, int32_t reach) {
     return (wm_range){MAX(id.index - reach, 0), MIN(id.index + reach + 1, view->lengths[id.actor])};
 }
 
-/* Touches the users of some events, and gives each one's row. */
-static void touch_users(wm_tally *tally, const wm_event *events, wm_range some, int32_t *rows) {
-    int32_t users[2 * SIMILAR_REACH + 1];
-    if (some.first >= some.end)
-        return;
-    for (int32_t e = some.first; e < some.end; e++)
-        users[e - some.first] = events[e].item;
-    wm_tally_touch_all(tally, users, some.end - some.first, rows);
-}
-
 /* Around one event of a member who joined this cascade `then`. Users who have already joined it
  * take up no place after the member. */
 WM_WIDE static void add_window(const wm_cascade_query *q, wm_occurrence at, double then,
@@ -115,7 +105,8 @@ WM_WIDE static void add_window(const wm_cascade_query *q, wm_occurrence at, doub
         factor.at[i] *= weight;
     wm_range near = window_of(q->view, at.id, WM_WINDOW);
     int32_t rows[2 * WM_WINDOW + 1];
-    touch_users(q->cooccurrences, other.at, near, rows);
+    wm_touch_items(q->cooccurrences, (wm_history){other.at + near.first, near.end - near.first},
+                   rows);
     float per_gap = (float)(1 / q->scales.gap);
     for (int32_t e = near.first, skipped = 0; e < near.end; e++) {
         sums *to =
@@ -199,7 +190,7 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
         float timely =
             weight * nearness_in_time(q, events[met.index].time - q->question->now, 1.0F / 256);
         int32_t rows[2 * SIMILAR_REACH + 1];
-        touch_users(q->mentions, events, near, rows);
+        wm_touch_items(q->mentions, (wm_history){events + near.first, near.end - near.first}, rows);
         for (int32_t e = near.first; e < near.end; e++) {
             wm_mentions *m = wm_tally_row(q->mentions, rows[e - near.first]);
             m->in_similar += weight;

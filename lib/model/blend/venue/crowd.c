@@ -102,8 +102,14 @@ static void count_friends(wm_crowd *crowd) {
     choose_friends(crowd, crowd->spare);
     for (size_t i = 0; i < crowd->spare->count; i++) {
         wm_history some = friends_events(crowd, crowd->spare->at[i].id, EVENTS_A_FRIEND);
+        wm_prefetch(some.at, some.count * sizeof *some.at);
+    }
+    for (size_t i = 0; i < crowd->spare->count; i++) {
+        wm_history some = friends_events(crowd, crowd->spare->at[i].id, EVENTS_A_FRIEND);
+        int32_t rows[EVENTS_A_FRIEND];
+        wm_touch_items(crowd->sums, some, rows);
         for (const wm_event *e = some.at; e < some.at + some.count; e++) {
-            wm_crowd_sums *sums = wm_tally_touch(crowd->sums, e->item);
+            wm_crowd_sums *sums = wm_tally_row(crowd->sums, rows[e - some.at]);
             float days = days_from_now(crowd, e->time);
             sums->friends += sums->last_friend != (float)(i + 1);
             sums->last_friend = (float)(i + 1);

@@ -107,24 +107,47 @@ static float prior_from_habit(const context *c, const wm_habit_sums *own) {
            0.2F * own->hour / (all->hour + 1);
 }
 
-static void offer(const context *c, int32_t venue, float prior, wm_shortlist *list) {
-    const wm_crowd_sums *sums = wm_tally_peek(c->crowd.sums, venue), *all = &c->crowd.totals;
-    float visitors = wm_other_visitors(&c->crowd, venue);
-    float km = wm_km(c->query.places[c->query.venue], c->query.places[venue]);
-    /* Only the user's own later visit can have brought it here, which would leak the label. */
-    if (visitors == 0 && prior == 0)
-        return;
-    prior += 0.15F * sums->next / (all->next + 2) + 0.15F * sums->same_trip / (all->same_trip + 8) +
-             0.05F * sums->with_previous / (all->with_previous + 8) +
-             0.001F * sqrtf(visitors + 0.5F) / (1 + km / 0.3F) + 0.0005F * sums->friends +
-             (c->query.log->timed ? 0.005F * sums->friends_today : 0) +
-             0.5F * visitors / (float)(c->base.view->totals->first_visits + 1);
-    wm_push(list, (wm_scored){venue, prior});
+/* What turns the crowd's sums into a prior. */
+typedef struct {
+    float next, same_trip, with_previous, friends_today, visitors;
+} weights;
+
+static weights weights_of(const context *c) {
+    const wm_crowd_sums *all = &c->crowd.totals;
+    return (weights){0.15F / (all->next + 2), 0.15F / (all->same_trip + 8),
+                     0.05F / (all->with_previous + 8), c->query.log->timed ? 0.005F : 0,
+                     0.5F / (float)(c->base.view->totals->first_visits + 1)};
+}
+
+static void offer_all(const context *c, wm_shortlist *list) {
+    enum { AHEAD = 16 };
+    const wm_tally *habits = &c->base.tallies[HABITS], *crowd = c->crowd.sums;
+    const wm_xyz *places = c->query.places;
+    weights by = weights_of(c);
+    wm_reserve(list, crowd->count);
+    for (int32_t i = 0; i < crowd->count; i++) {
+        int32_t venue = crowd->id[i], coming = crowd->id[MIN(i + AHEAD, crowd->count - 1)];
+        __builtin_prefetch(places + coming);
+        __builtin_prefetch(c->base.view->totals->venues + coming);
+        const wm_crowd_sums *sums = wm_tally_row(crowd, i);
+        int32_t row = wm_tally_find(habits, venue);
+        float visitors = wm_other_visitors(&c->crowd, venue);
+        float km = wm_km(places[c->query.venue], places[venue]);
+        float prior = sums->next * by.next + sums->same_trip * by.same_trip +
+                      sums->with_previous * by.with_previous + 0.0005F * sums->friends +
+                      sums->friends_today * by.friends_today + visitors * by.visitors +
+                      0.001F * sqrtf(visitors + 0.5F) * 0.3F / (0.3F + km);
+        if (row >= 0)
+            prior += prior_from_habit(c, wm_tally_row(habits, row));
+        list->at[list->count] = (wm_scored){venue, prior};
+        /* Otherwise only the user's own later visit brought it here, which would leak the label. */
+        list->count += row >= 0 || visitors > 0;
+    }
 }
 
 static void propose(void *self, wm_shortlist *list, void *out) {
     context *c = self;
-    wm_tally *habits = &c->base.tallies[HABITS], *others = &c->base.tallies[CROWD];
+    wm_tally *habits = &c->base.tallies[HABITS];
     c->query = wm_venue_query_of(c->base.question, c->base.log,
                                  ((const venue_index *)c->base.index)->places);
     wm_tally_reset(habits);
@@ -132,17 +155,11 @@ static void propose(void *self, wm_shortlist *list, void *out) {
     c->totals = wm_count_habits(&c->query, habits, &c->base.tallies[CATEGORIES]);
     c->crowd.view = c->base.view;
     wm_crowd_count(&c->crowd);
-    for (int32_t i = 0; i < others->count; i++) {
-        __builtin_prefetch(c->query.places + others->id[i]);
-        __builtin_prefetch(c->base.view->totals->venues + others->id[i]);
-    }
     describe_query(c, out);
     find_top_venues(c);
     for (int32_t i = 0; i < habits->count; i++)
-        offer(c, habits->id[i], prior_from_habit(c, wm_tally_row(habits, i)), list);
-    for (int32_t i = 0; i < others->count; i++)
-        if (wm_tally_find(habits, others->id[i]) < 0)
-            offer(c, others->id[i], 0, list);
+        wm_tally_touch(c->crowd.sums, habits->id[i]);
+    offer_all(c, list);
 }
 
 static void prefetch(const void *self, int32_t venue) {
