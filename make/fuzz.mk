@@ -21,9 +21,14 @@ else
 override CFLAGS = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
     -Wno-pass-failed $(COVERAGE)
 # The fuzzers are guided by the code that reads input, not by the arithmetic.
-$(foreach layer,base stream data graph eval answer log model rank inspect, \
-    $(BUILD)/obj/lib/$(layer)/%.o) \
-$(BUILD)/obj/fuzzing/%.o: COVERAGE := -fsanitize=fuzzer-no-link
+GUIDING := $(foreach layer,base stream data graph eval rank inspect,lib/$(layer)/%) fuzzing/% \
+    $(addprefix lib/,log/stored log/merge model/model model/migrate model/adapt model/retrain \
+        model/predictor)
+ARITHMETIC := $(addprefix lib/base/,sort sparse tally shortlist top_rows) lib/graph/spatial
+$(GUIDING:%=$(BUILD)/obj/%.o): COVERAGE := -fsanitize=fuzzer-no-link
+$(ARITHMETIC:%=$(BUILD)/obj/%.o): COVERAGE :=
+# At -O1 its loops over every feature are not vectorised.
+$(BUILD)/obj/lib/model/blend/inputs.o: override CFLAGS += -O3
 
 # A report must not pass for a tool's own refusal, whose status is 1.
 # LeakSanitizer guesses the bounds of dynamic thread-local blocks, and now and then

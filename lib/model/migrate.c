@@ -10,10 +10,10 @@ static void put_visits_as_events(const wm_model *model, wm_section *to) {
     int32_t users = model->actors.count;
     wm_sparse visits =
         wm_get_sparse(model->section, "bayes/visits", users, model->items.names.count);
-    double total = visits.weight ? 0 : INFINITY;
+    double total = 0;
     for (int32_t i = 0; visits.weight && i < visits.start[users]; i++)
         total += visits.weight[i] >= 1 ? visits.weight[i] : INFINITY;
-    if (total > wm_get_count(model->section, "trained-on")) {
+    if (!visits.weight || total > wm_get_count(model->section, "trained-on")) {
         wm_section_reject(model->section, "bayes/visits", "does not count the training events");
         return;
     }

@@ -21,6 +21,7 @@ answers() {
 }
 
 @test "on check-ins the baselines beat popular, and blend beats them" {
+    accuracy_only
     sample checkins --events 12000
     markov=$(score mrr markov next) bayes=$(score mrr bayes link)
     holds "$markov > $(score mrr popular next) + 0.1"
@@ -31,6 +32,7 @@ answers() {
 }
 
 @test "on cascades markov beats popular, and blend beats markov" {
+    accuracy_only
     mksample cascades --events 8000 --links follows.csv -o log.csv
     segment -q --follows follows.csv -o data.mp log.csv
     markov=$(score mrr markov next)
@@ -46,6 +48,7 @@ answers() {
 }
 
 @test "on independent items blend scores as popular does" {
+    accuracy_only
     for kind in checkins cascades; do
         sample "$kind" --events 8000 --independent
         local blend popular

@@ -46,6 +46,7 @@ among() {
 }
 
 @test "the error on test is small, with or without a validation split" {
+    accuracy_only
     segment -q --split 70,0,30 -o no-valid.mp "$IN/large.csv"
     for data in "$IN/large.mp" no-valid.mp; do
         for model in bayes markov; do

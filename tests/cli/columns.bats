@@ -34,6 +34,7 @@ as_good() {
 }
 
 @test "with the same moments in UTC" {
+    accuracy_only
     python3 -c '
 import csv, datetime, sys
 out = csv.writer(sys.stdout)
@@ -51,6 +52,7 @@ for n, row in enumerate(csv.reader(sys.stdin)):
 }
 
 @test "without coordinates, the model supplies those that it knows" {
+    accuracy_only
     cut -d, -f1-3,6- "$BATS_FILE_TMPDIR/full.csv" >table.csv
     whole=$(mrr "$BATS_FILE_TMPDIR/full.csv" "$BATS_FILE_TMPDIR/full.mp")
     holds "$(mrr table.csv "$BATS_FILE_TMPDIR/full.mp") == $whole"
@@ -62,6 +64,7 @@ for n, row in enumerate(csv.reader(sys.stdin)):
 }
 
 @test "the parent column is worth having, and a table may lack it" {
+    accuracy_only
     mksample cascades --events 5000 -o parents.csv
     cut -d, -f1-3 parents.csv >table.csv
     segment -q parents.csv | seqtrain -q -o parents.mp

@@ -66,3 +66,9 @@ need_program() {
 need_plain_build() {
     [[ -z ${WAYMARK_SANITIZED:-} ]] || skip "not possible under sanitizers"
 }
+
+# For a test of accuracy on a log so large that sanitizers would take a minute over it. Smaller tests
+# take the same code through them.
+accuracy_only() {
+    [[ -z ${WAYMARK_SANITIZED:-} ]] || skip "accuracy is checked in the plain build"
+}

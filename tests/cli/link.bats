@@ -15,6 +15,7 @@ feature() {
 }
 
 @test "the first rows of a log, unsigned, are given to their users, with or without --refit" {
+    accuracy_only
     mksample checkins -q --events 3000 -o log.csv
     head -n 30 log.csv | sed '1s/user/trip/' >unsigned.csv
     for refit in "" --refit; do

@@ -35,6 +35,7 @@ sorted() {
 }
 
 @test "sorted rows score as shuffled ones do, in the split and in the tenth that is held out" {
+    accuracy_only
     visits | segment -q --split 80,0,20 -o shuffled.mp
     visits | sorted 2,2n | segment -q --split 80,0,20 -o sorted.mp
     local table figures=()

@@ -42,19 +42,17 @@ void wm_candidates_free(wm_candidates *candidates) {
     free(candidates);
 }
 
-/* A few barred candidates are cheaper to drop after the cut. */
+/* Barred candidates keep their places until after the cut, so that ties fall the same way whether a
+ * mask or a list bars them. */
 static void keep_best_eligible(wm_shortlist *list, wm_filter filter, int32_t length) {
-    if (!filter.allowed)
-        wm_shortlist_cut(list, length + filter.flipped_count);
-    if (filter.allowed || filter.flipped_count) {
-        size_t kept = 0;
-        for (size_t i = 0; i < list->count && (filter.allowed || kept < (size_t)length); i++)
-            if (wm_filter_allows(filter, list->at[i].id))
-                list->at[kept++] = list->at[i];
-        list->count = kept;
-    }
-    if (filter.allowed)
-        wm_shortlist_cut(list, length);
+    for (size_t i = 0; filter.allowed && i < list->count; i++)
+        list->at[i].score *= wm_filter_allows(filter, list->at[i].id);
+    wm_shortlist_cut(list, length + (filter.allowed ? 0 : filter.flipped_count));
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count && kept < (size_t)length; i++)
+        if (wm_filter_allows(filter, list->at[i].id))
+            list->at[kept++] = list->at[i];
+    list->count = kept;
 }
 
 void wm_candidates_find(wm_candidates *candidates, const wm_view *view, const wm_question *question,

@@ -179,6 +179,7 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
     wm_shortlist *best = q->spare;
     wm_shortlist_fill(best, q->cascades);
     wm_shortlist_cut(best, SIMILAR_CASCADES);
+    int32_t rows[2 * SIMILAR_REACH + 1] = {0};
     float total = 0;
     for (int32_t i = 0, work = 0;
          i < (int32_t)best->count && work < SIMILAR_EVENTS && best->at[i].score > 0; i++) {
@@ -189,10 +190,10 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
         float weight = cascade->similarity * cascade->similarity;
         float timely =
             weight * nearness_in_time(q, events[met.index].time - q->question->now, 1.0F / 256);
-        int32_t rows[2 * SIMILAR_REACH + 1];
-        wm_touch_items(q->mentions, (wm_history){events + near.first, near.end - near.first}, rows);
-        for (int32_t e = near.first; e < near.end; e++) {
-            wm_mentions *m = wm_tally_row(q->mentions, rows[e - near.first]);
+        wm_history some = {events + near.first, near.end - near.first};
+        wm_touch_items(q->mentions, some, rows);
+        for (int32_t k = 0, e = near.first; k < some.count; k++, e++) {
+            wm_mentions *m = wm_tally_row(q->mentions, rows[k]);
             m->in_similar += weight;
             m->ahead_in_similar += e > met.index ? weight * 8 / (float)(e - met.index + 7) : 0;
             m->in_timely_similar += timely;
@@ -200,7 +201,7 @@ float wm_read_similar_cascades(const wm_cascade_query *q) {
             m->reposts += wm_has_joined(q, events[e].parent);
         }
         total += weight;
-        work += near.end - near.first;
+        work += some.count;
     }
     return total;
 }

@@ -108,9 +108,9 @@ static void count_friends(wm_crowd *crowd) {
         wm_history some = friends_events(crowd, crowd->spare->at[i].id, EVENTS_A_FRIEND);
         int32_t rows[EVENTS_A_FRIEND];
         wm_touch_items(crowd->sums, some, rows);
-        for (const wm_event *e = some.at; e < some.at + some.count; e++) {
-            wm_crowd_sums *sums = wm_tally_row(crowd->sums, rows[e - some.at]);
-            float days = days_from_now(crowd, e->time);
+        for (int32_t k = 0; k < some.count; k++) {
+            wm_crowd_sums *sums = wm_tally_row(crowd->sums, rows[k]);
+            float days = days_from_now(crowd, some.at[k].time);
             sums->friends += sums->last_friend != (float)(i + 1);
             sums->last_friend = (float)(i + 1);
             sums->friends_today += wm_fast_decay(days * 4);
