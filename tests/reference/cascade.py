@@ -74,19 +74,19 @@ class Similarities:
         self.met = {}  # the event there of the latest member that is shared
         for back, member in enumerate(s.members[:64]):
             rarity = 1 / sqrt(s.other_cascades(member.item) + 1)
-            for e in s.events_around(member.item, 48):
+            for e in s.events_around(member.item, 256):
                 size = sqrt(len(s.cascades[e.actor]))
                 self.slow[e.actor] += rarity * 0.95**back / size
                 self.fast[e.actor] += rarity * 0.6**back / size
                 self.met.setdefault(e.actor, e)
-        self.with_first = {e.actor for e in s.events_around(s.q.history[0].item, 48)}
+        self.with_first = {e.actor for e in s.events_around(s.q.history[0].item, 256)}
 
 
 def chosen_windows(s, user, work):
     """The user's events in other cascades, nearest in time first, while the work lasts."""
     events = s.elsewhere(s.q.events_at(user))
     chosen = []
-    for e in sorted(events, key=lambda e: abs(e.time - s.q.now))[:64]:
+    for e in sorted(events, key=lambda e: abs(e.time - s.q.now))[:192]:
         assert s.q.timed or work > 0, "which of them are read would be arbitrary"
         if work > 0:
             chosen.append(e)
@@ -97,7 +97,7 @@ def chosen_windows(s, user, work):
 def cooccurrences(s, similar, back):
     """(user, kind): how the user stood to one member in other cascades."""
     member, sums = s.members[back], Counter()
-    chosen = chosen_windows(s, member.item, max(1280 >> back, 200))
+    chosen = chosen_windows(s, member.item, max(4096 >> back, 500))
     for there in chosen:
         skipped = 0  # users after it who have already joined this cascade
         for offset, e in s.window(there, 24):
@@ -125,8 +125,8 @@ def mentions(s, similar):
     """(user, feature): sums over the most similar cascades; and their total weight."""
     sums, total, work = Counter(), 0, 2048
     best = similar.slow.most_common()
-    assert len(best) <= 48 or best[47][1] > best[48][1], "a tie at the cut would be arbitrary"
-    for cascade, similarity in best[:48]:
+    assert len(best) <= 128 or best[127][1] > best[128][1], "a tie at the cut would be arbitrary"
+    for cascade, similarity in best[:128]:
         if work <= 0:
             break
         met, weight = similar.met[cascade], similarity**2
@@ -143,7 +143,7 @@ def mentions(s, similar):
 
 def own_cascade_features(s, similar, user):
     q = s.q
-    events = s.events_around(user, 17)[-16:]
+    events = s.events_around(user, 33)[-32:]
     past = [e for e in s.past if e.item == user]
     alike = [similar.slow[e.actor] for e in events]
     lately = [1 / (1 + abs(e.time - q.now) / (30 * s.gap)) for e in events]
@@ -170,7 +170,7 @@ def own_cascade_features(s, similar, user):
 def activity_features(s, user):
     q = s.q
     past = [e for e in s.past if e.item == user]
-    latest, never = past[-16:], s.log_time(4 * s.span)
+    latest, never = past[-32:], s.log_time(4 * s.span)
     hours = [((q.now - e.time) / HOUR + 12) % 24 - 12 for e in latest]
     older = [s.log_time(e.time - s.cascades[e.actor][0].time) - s.age for e in latest]
     share = 1 / (len(latest) + 1)
@@ -209,7 +209,7 @@ def link_features(s, user):
 
 def repost_features(s, user):
     history = s.q.history
-    parents = [e.parent for e in s.events_around(user, 17)[-16:] if e.parent in s.joined]
+    parents = [e.parent for e in s.events_around(user, 33)[-32:] if e.parent in s.joined]
     return {
         "reposts": len(parents),
         "reposts_of_latest": sum(s.joined[parent] for parent in parents),
@@ -275,7 +275,7 @@ def cases():
     lengths = [1, 2, 3, 5, 8, 12, 20] * 4
     forecast = cascades(1, lengths, 30, 2, "cutoff")
     mixed = cascades(2, lengths, 30, 2, "random")
-    # These two pass the caps on cascades, members and places read.
+    # These two pass the caps on members, events and places read.
     many = cascades(3, list(range(12, 26)) * 5, 36, 20, "cutoff", ties=False)
     long = cascades(4, [150] * 3 + [60] * 5, 170, 5, "cutoff", ties=False, links=0.01)
     bare = cascades(5, lengths, 30, 2, "cutoff", links=0, parents=False)

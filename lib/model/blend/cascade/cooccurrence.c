@@ -4,14 +4,14 @@
 
 enum {
     SIMILARITY_MEMBERS = 64, /* the latest, by whom other cascades are found similar */
-    CASCADES_A_MEMBER = 48,
-    SIMILAR_CASCADES = 48, /* the most similar, whose users are read */
-    SIMILAR_REACH = 96,    /* places to either side of the shared member */
-    SIMILAR_EVENTS = 2048, /* in all */
-    WINDOW_MEMBERS = 24,   /* the latest, around whose other events windows are read */
-    WINDOW_EVENTS = 1280,  /* in the latest member's windows; half as many for each one before */
-    FEWEST_WINDOW_EVENTS = 200,
-    MOST_WINDOWS = 64, /* a member */
+    CASCADES_A_MEMBER = 256,
+    SIMILAR_CASCADES = 128, /* the most similar, whose users are read */
+    SIMILAR_REACH = 96,     /* places to either side of the shared member */
+    SIMILAR_EVENTS = 2048,  /* in all */
+    WINDOW_MEMBERS = 24,    /* the latest, around whose other events windows are read */
+    WINDOW_EVENTS = 4096,   /* in the latest member's windows; half as many for each one before */
+    FEWEST_WINDOW_EVENTS = 500,
+    MOST_WINDOWS = 192, /* a member */
 };
 
 static const float SIMILARITY_DECAY = 0.95F, WINDOW_DECAY = 0.9F; /* from member to member */

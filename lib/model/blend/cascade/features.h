@@ -38,7 +38,7 @@
     X(ahead_in_similar, similar, 0, "the same, soon after the member that they last shared")       \
     X(in_timely_similar, similar, WM_TIMES, "the same, weighted by nearness in time")              \
     X(similar_count, similar, 0, "how many of those cascades it was in")                           \
-    X(own_similarity, similar, 0, "the mean similarity of its own latest 16 cascades")             \
+    X(own_similarity, similar, 0, "the mean similarity of its own latest 32 cascades")             \
     X(own_best_similarity, similar, 0, "the largest")                                              \
     X(own_last_similarity, similar, WM_TIMES, "that of the very latest")                           \
     X(own_recent_similarity, similar, 0, "their mean similarity to the last few members")          \
@@ -53,7 +53,7 @@
     X(followed, links, WM_LINKS, "those of the same users that follow it")                         \
     X(followed_lately, links, WM_LINKS, "the same, leaning on the latest")                         \
                                                                                                    \
-    X(reposts, reposts, WM_PARENTS, "its latest 16 events that came from a user of this one")      \
+    X(reposts, reposts, WM_PARENTS, "its latest 32 events that came from a user of this one")      \
     X(reposts_of_latest, reposts, WM_PARENTS, "the same, leaning on the latest members")           \
     X(reposts_of_spreaders, reposts, WM_PARENTS, "the same, by their shares of the reposts here")  \
     X(reposts_in_similar, reposts, WM_PARENTS, "its reposts from them in similar cascades")        \
@@ -61,9 +61,9 @@
     X(since_last, activity, WM_TIMES, "log time since its latest event")                           \
     X(since_third, activity, WM_TIMES, "log time since its third latest")                          \
     X(since_eighth, activity, WM_TIMES, "log time since its eighth latest")                        \
-    X(since_start, activity, WM_TIMES, "how many of its latest 16 came after this cascade began")  \
+    X(since_start, activity, WM_TIMES, "how many of its latest 32 came after this cascade began")  \
     X(active_now, activity, WM_TIMES, "its part in crowd_activity")                                \
-    X(active_lately, activity, WM_TIMES, "its latest 16 events, each 1 / (1 + gaps apart / 30)")   \
+    X(active_lately, activity, WM_TIMES, "its latest 32 events, each 1 / (1 + gaps apart / 30)")   \
     X(active_season, activity, WM_TIMES, "the same, with a half at a 32nd of the log's span")      \
                                                                                                    \
     X(at_this_hour, habits, WM_TIMES, "the share of those at about this hour")                     \

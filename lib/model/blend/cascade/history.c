@@ -2,7 +2,7 @@
 
 typedef wm_cascade_features features;
 
-enum { EVENTS = 16 };
+enum { EVENTS = 32 };
 
 /* Some of the candidate's events, laid out for whole vectors. Places not in use weigh 0. */
 typedef struct {
