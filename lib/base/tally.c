@@ -23,29 +23,11 @@ void wm_tally_clear(wm_tally *tally) {
     *tally = (wm_tally){0};
 }
 
-static void truncate_to(wm_tally *tally, int32_t count) {
-    memset(wm_tally_row(tally, count), 0,
-           (size_t)(tally->count - count) * tally->width * sizeof(float));
-    tally->count = count;
-}
-
 void wm_tally_reset(wm_tally *tally) {
     for (int32_t i = 0; i < tally->count; i++)
         tally->place[tally->id[i] * tally->stride] = 0;
-    truncate_to(tally, 0);
-}
-
-void wm_tally_filter(wm_tally *tally, const bool *keep) {
-    int32_t kept = 0;
-    for (int32_t i = 0; i < tally->count; i++) {
-        int32_t id = tally->id[i];
-        tally->place[id * tally->stride] = keep[i] ? kept + 1 : 0;
-        if (!keep[i])
-            continue;
-        memmove(wm_tally_row(tally, kept), wm_tally_row(tally, i), tally->width * sizeof(float));
-        tally->id[kept++] = id;
-    }
-    truncate_to(tally, kept);
+    memset(wm_tally_row(tally, 0), 0, (size_t)tally->count * tally->width * sizeof(float));
+    tally->count = 0;
 }
 
 void wm_tally_grow(wm_tally *tally, int32_t more) {

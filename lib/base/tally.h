@@ -31,9 +31,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(wm_tally, wm_tally_clear)
 /* Makes every class untouched. */
 void wm_tally_reset(wm_tally *tally);
 
-/* Forgets each class whose place in `id` has a false `keep`. */
-void wm_tally_filter(wm_tally *tally, const bool *keep);
-
 /* Touches many classes, and gives each one's place in `id`; `rows` may be `ids`. It suits those
  * that come in no pattern.
  */

@@ -130,8 +130,8 @@ class LowRank:
             x[f"band{band}"] = self.product(vector, self.sum, part) * sqrt(visitors)
         cosines = [self.cosine(vector, self.vectors[v]) * (v != venue) for v in self.own[:48]]
         return x | {
-            "coarse_taste": self.product(self.sum, self.sum, 8),
-            "fine_taste": self.sum @ self.sum,
+            "coarse_norm": self.product(self.sum, self.sum, 8),
+            "profile_norm": self.sum @ self.sum,
             "closest_vector": max(cosines, default=0),
             "vector_cosine": sum(cosines) / max(len(cosines), 1),
             "vector_cubes": sum(c**3 for c in cosines),

@@ -17,21 +17,15 @@ static float random_score(wm_random *random, bool ties) {
     return ties ? (float)wm_random_below(random, 4) : (float)exp(-40 * wm_random_uniform(random));
 }
 
-TEST(a_tally_sums_forgets_and_resets) {
+TEST(a_tally_sums_and_resets) {
     wm_random random = wm_random_new(1, 0);
     g_auto(wm_tally) tally = wm_tally_new(CLASSES, 3);
     for (int round = 0; round < 6; round++) {
         float sums[CLASSES] = {0};
-        bool keep[CLASSES];
         for (int step = 1; step <= 500; step++) {
             int32_t id = wm_random_below(&random, CLASSES);
             ((float *)wm_tally_touch(&tally, id))[2] += (float)step;
             sums[id] += (float)step;
-            if (step % 200)
-                continue;
-            for (int32_t i = 0; i < tally.count; i++)
-                sums[tally.id[i]] *= (float)(keep[i] = wm_random_below(&random, 2));
-            wm_tally_filter(&tally, keep);
         }
         for (int32_t id = 0; id < CLASSES; id++)
             assert_true(((const float *)wm_tally_peek(&tally, id))[2] == sums[id]);
@@ -287,7 +281,7 @@ TEST(an_answer_is_the_list_and_then_the_rest_by_popularity) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_tally_sums_forgets_and_resets),
+        cmocka_unit_test(a_tally_sums_and_resets),
         cmocka_unit_test(a_cut_list_is_the_head_of_the_sorted_one),
         cmocka_unit_test(a_cut_among_ties_favours_no_range_of_ids),
         cmocka_unit_test(top_rows_keep_the_heaviest_sums_of_each_row),

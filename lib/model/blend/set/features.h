@@ -15,8 +15,8 @@ enum { WM_PROFILE_VENUES = 192 };
     X(best_similarity, query, 0, "the nearest one's")                                              \
     X(friend_count, query, WM_LINKS, "the user's friends who have events")                         \
     X(spread, query, WM_PLACES, "how much of the profile is within 6 km of some of its venues")    \
-    X(fine_taste, query, 0, "the squared length of the sum of the profile's low-rank vectors")     \
-    X(coarse_taste, query, 0, "the same, in the first eighth of the components")                   \
+    X(profile_norm, query, 0, "the squared length of the sum of the profile's low-rank vectors")   \
+    X(coarse_norm, query, 0, "the same, in the first eighth of the components")                    \
                                                                                                    \
     X(ridge, neighbours, 0, "its score in a ridge regression of the profile on the neighbours")    \
     X(votes, neighbours, 0, "the summed similarity of the neighbours who have been there")         \

@@ -74,8 +74,8 @@ WM_WIDE void wm_find_user_vectors(const wm_low_rank *all, const wm_venue_profile
         user->inverse_length[user->count] = all->inverse_length[venue];
         user->venue[user->count++] = venue;
     }
-    x->coarse_taste = dot(sum, sum, 0, all->band_start[COARSE_BANDS]);
-    x->fine_taste = dot(sum, sum, 0, rank);
+    x->coarse_norm = dot(sum, sum, 0, all->band_start[COARSE_BANDS]);
+    x->profile_norm = dot(sum, sum, 0, rank);
 }
 
 /* The candidate's values times AT_ONCE rows. */
