@@ -130,7 +130,7 @@ int32_t wm_log_count_before(const wm_log *log, double time) {
     int32_t first = 0, end = wm_log_size(log);
     while (first < end) {
         int32_t middle = first + (end - first) / 2;
-        if (wm_log_event(log, log->by_time.at[middle])->time < time)
+        if (wm_log_time_at(log, middle) < time)
             first = middle + 1;
         else
             end = middle;

@@ -90,6 +90,11 @@ static inline const wm_event *wm_log_event(const wm_log *log, wm_event_id id) {
     return &log->by_actor[id.actor].at[id.index];
 }
 
+/* The time of the event at this place in order of time. */
+static inline double wm_log_time_at(const wm_log *log, int32_t place) {
+    return wm_log_event(log, log->by_time.at[place])->time;
+}
+
 static inline wm_history wm_log_history(const wm_log *log, int32_t actor) {
     return (wm_history){log->by_actor[actor].at, log->by_actor[actor].count};
 }

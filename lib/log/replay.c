@@ -84,7 +84,7 @@ static wm_question question_of(const wm_merged_log *merged, const wm_query *quer
         (int16_t)(question.known_time ? query->offset : table->offset[query->event - 1]);
     question.now = wm_moment_of(merged->scope, table, query);
     if (isinf(question.now))
-        question.now = wm_log_event(log, log->by_time.at[wm_log_size(log) - 1])->time;
+        question.now = wm_log_time_at(log, wm_log_size(log) - 1);
     return question;
 }
 

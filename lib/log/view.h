@@ -36,8 +36,7 @@ void wm_view_advance(wm_view *view, double moment);
 
 /* Whether it has observed nothing at or after the moment. */
 static inline bool wm_view_precedes(const wm_view *view, double moment) {
-    return !view->observed ||
-           wm_log_event(view->log, view->log->by_time.at[view->observed - 1])->time < moment;
+    return !view->observed || wm_log_time_at(view->log, view->observed - 1) < moment;
 }
 
 static inline wm_history wm_view_history(const wm_view *view, int32_t actor) {

@@ -17,11 +17,6 @@ static inline float wm_fast_log2p1(float x) {
     return (float)(int32_t)(wm_bits_of(x + 1) - wm_bits_of(1)) * 0x1p-23F;
 }
 
-/* Its inverse. */
-static inline float wm_fast_exp2m1(float x) {
-    return exp2f(floorf(x)) * (1 + x - floorf(x)) - 1;
-}
-
 /* About 2^-|x|, in the same way. It stops at 2^-30, as denormals would slow arithmetic down. */
 static inline float wm_fast_decay(float half_lives) {
     return wm_of_bits(wm_bits_of(1) - (int32_t)(wm_fast_min(fabsf(half_lives), 30) * 0x1p23F));

@@ -24,13 +24,9 @@ static inline float wm_km(wm_xyz a, wm_xyz b) {
     return sqrtf(wm_km_squared(a, b));
 }
 
-/* A distance as a feature, and back. */
+/* A distance as a feature. */
 static inline float wm_log_distance(float km) {
     return wm_fast_log2p1(km * 20);
-}
-
-static inline float wm_km_of(float log_distance) {
-    return wm_fast_exp2m1(log_distance) / 20;
 }
 
 /* A spatial index in which each venue arrives with its first event, or NULL without coordinates. */

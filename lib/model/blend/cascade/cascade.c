@@ -64,8 +64,7 @@ static void calibrate(const wm_log *log, wm_section *model) {
     int32_t first = wm_log_size(log) / 20, last = wm_log_size(log) - 1 - first;
     double gap = usual_gap(log), span = gap;
     if (last > first)
-        span += wm_log_event(log, log->by_time.at[last])->time -
-                wm_log_event(log, log->by_time.at[first])->time;
+        span += wm_log_time_at(log, last) - wm_log_time_at(log, first);
     wm_put_real(model, "features/gap", gap);
     wm_put_real(model, "features/span", span);
 }

@@ -24,7 +24,7 @@ static char *say_trend(wm_facts *facts, int32_t venue) {
     const wm_log *log = facts->log;
     if (!facts->view->observed)
         return NULL;
-    double end = wm_log_event(log, log->by_time.at[facts->view->observed - 1])->time;
+    double end = wm_log_time_at(log, facts->view->observed - 1);
     return wm_say_recent_visitors(facts, venue, end, " of the log");
 }
 

@@ -42,7 +42,7 @@ static trend *find_trends(const wm_log *log, wm_keeper *kept) {
     trend *trends = wm_keep_new(kept, trend, log->items.names.count);
     if (!log->timed || !wm_log_size(log))
         return trends;
-    double end = wm_log_event(log, log->by_time.at[wm_log_size(log) - 1])->time;
+    double end = wm_log_time_at(log, wm_log_size(log) - 1);
     for (int32_t user = 0; user < log->actors; user++) {
         wm_history own = wm_log_history(log, user);
         for (const wm_event *e = own.at; e < own.at + own.count; e++) {
